@@ -125,6 +125,23 @@ TEST_P(maths_rules, norms_and_moduli_neither_overflow_nor_underflow) {
   EXPECT_VALUES(twin::sum(floats::from({0x1p127F, 0x1p127F, -0x1p127F})), 0x1p127);
 }
 
+TEST_P(maths_rules, whole_powers_of_complex_numbers_are_products) {
+  const auto check = []<class T>(T /*type*/) {
+    using numbers = twin::vector<T>;
+    const auto bases = numbers::from({T(0, 1), T(0, 1), T(1, 1), T(2, -3), T(1, 1), T(-1)});
+    const auto exponents = numbers::from({T(2), T(99), T(8), T(5), T(-3), T(-99)});
+    EXPECT_EQ(twin::pow(bases, exponents).to_vector(),
+              (std::vector{T(-1), T(0, -1), T(16), T(122, 597), T(-0.25F, -0.25F), T(-1)}));
+    // Neither end of the range may turn into NaN on the way.
+    const auto huge = numbers::from({T(1e30F, 2e30F)});
+    EXPECT_EQ(twin::pow(huge, -20).to_vector().front(), T(0));
+    const T overflown = twin::pow(huge, 20).to_vector().front();
+    EXPECT_TRUE(std::isinf(overflown.real()) && std::isinf(overflown.imag())) << overflown;
+  };
+  check(complex64());
+  check(complex128());
+}
+
 TEST_P(maths_rules, complex_division_and_powers_handle_extremes) {
   using numbers = twin::vector<complex128>;
   const auto big = numbers::from({complex128(1e300, 1e300)});

@@ -191,6 +191,13 @@ def test_a_power_of_a_half_is_a_square_root(device, dtype):
     assert np.signbit(roots[0])
 
 
+@pytest.mark.parametrize("dtype", ["complex64", "complex128"])
+def test_whole_powers_of_complex_numbers_are_exact(device, dtype):
+    x = np.array([1j, -1, 1 + 1j, 2 - 3j], dtype)
+    for exponent in (1, 3, 4, 7):
+        assert_same(twinarray.asarray(x, place=device) ** exponent, x**exponent)
+
+
 def test_booleans_square_and_conjugate_alike(device):
     x = np.array([True, False])
     a = twinarray.asarray(x, place=device)

@@ -44,20 +44,33 @@ TWIN_KERNEL T quotient(T a, T b) {
   return a / b;
 }
 
+/// By repeated squaring.
+template <class T, std::integral I>
+TWIN_KERNEL T whole_power(T base, I exponent) {
+  if (exponent < 0) base = quotient(T(1), base);
+  T result(1);
+  for (auto bits = magnitude(exponent); bits != 0; bits /= 2) {
+    if (bits % 2 == 1) result = product(result, base);
+    base = product(base, base);
+  }
+  return result;
+}
+
 template <class T>
 TWIN_KERNEL T power(T base, T exponent) {
   if constexpr (std::integral<T>) {
-    if (exponent < 0) base = quotient(T{1}, base);
-    T result = 1;
-    for (auto bits = magnitude(exponent); bits != 0; bits /= 2) {
-      if (bits % 2 == 1) result = product(result, base);
-      base = product(base, base);
-    }
-    return result;
+    return whole_power(base, exponent);
   } else if constexpr (complex_class<T>) {
     using std::exp, std::log;
     if (exponent == T(0)) return T(1);
     if (base == T(0) && exponent.real() > 0) return T(0);
+    // A logarithm would make i^2 only nearly -1. Products turn an overflow into NaN, though.
+    constexpr int least_by_logarithm = 100;
+    const auto whole = std::floor(exponent.real());
+    if (exponent == T(whole) && std::fabs(whole) < least_by_logarithm) {
+      const T result = whole_power(base, static_cast<int>(whole));
+      if (std::isfinite(result.real()) && std::isfinite(result.imag())) return result;
+    }
     return exp(product(exponent, log(base)));
   } else {
     return std::pow(base, exponent);
