@@ -38,6 +38,14 @@ index checked_product(index a, index b, const char* operation) {
   return product;
 }
 
+std::optional<index> dense_bytes(std::span<const index> extents, index element_size) noexcept {
+  index bytes = element_size;
+  for (const index extent : extents) {
+    if (__builtin_mul_overflow(bytes, std::max<index>(extent, 1), &bytes)) return std::nullopt;
+  }
+  return std::ranges::count(extents, 0) > 0 ? 0 : bytes;
+}
+
 geometry dense_geometry(std::span<const index> extents, layout order, index unit,
                         index element_size, const char* operation) {
   if (extents.size() > max_rank) {

@@ -3,6 +3,7 @@ target_link_libraries(twin_core PUBLIC ZLIB::ZLIB)
 target_compile_definitions(twin_core PRIVATE ZLIB_CONST)
 
 target_sources(twin_core PRIVATE
+  draft_file.cpp
   input_file.cpp
   line_source.cpp
   load.cpp

@@ -4,8 +4,11 @@
 
 #include <cerrno>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <utility>
+
+#include "base/text.hpp"
 
 namespace twin::detail::io {
 
@@ -32,5 +35,20 @@ class descriptor {
 
 /// What `errno` says, such as "No such file or directory".
 inline std::string system_reason() { return std::generic_category().message(errno); }
+
+/// Throws a format_error that reads "`subject`: reason" unless the system's last call `succeeded`.
+inline void require_success(bool succeeded, const std::string& subject) {
+  if (!succeeded) fail<format_error>("{}: {}", subject, system_reason());
+}
+
+/// Goes on after short writes and signals. If it fails, `errno` says why.
+[[nodiscard]] inline bool write_all(int file, std::string_view bytes) noexcept {
+  while (!bytes.empty()) {
+    const ssize_t written = write(file, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return true;
+}
 
 }  // namespace twin::detail::io

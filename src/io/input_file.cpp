@@ -18,8 +18,8 @@ constexpr std::string_view gzip_magic = "\x1f\x8b";
 
 }  // namespace
 
-input_file::input_file(const std::filesystem::path& path)
-    : path_(path), file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+input_file::input_file(const std::filesystem::path& path, const char* operation)
+    : path_(path), operation_(operation), file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
   struct stat status{};
   if (!file_.is_open() || fstat(file_.get(), &status) != 0) refuse("{}", system_reason());
   if (S_ISDIR(status.st_mode)) refuse("this is a folder, not a file");
@@ -106,8 +106,8 @@ index input_file::size_bound() const noexcept {
 }
 
 void input_file::throw_refusal(index line, const std::string& cause) const {
-  if (line == 0) fail<format_error>("twin::load: {}: {}", path_.string(), cause);
-  fail<format_error>("twin::load: {}:{}: {}", path_.string(), line, cause);
+  if (line == 0) fail<format_error>("{}: {}: {}", operation_, path_.string(), cause);
+  fail<format_error>("{}: {}:{}: {}", operation_, path_.string(), line, cause);
 }
 
 std::string excerpt(std::string_view text) {

@@ -14,10 +14,10 @@ struct gzFile_s;
 namespace twin::detail::io {
 
 /// The content of a file or a pipe, decompressed if it is gzipped. Every failure is a format_error
-/// that names the file.
+/// that names the operation and the file.
 class input_file {
  public:
-  explicit input_file(const std::filesystem::path& path);
+  input_file(const std::filesystem::path& path, const char* operation);
   ~input_file();
 
   input_file(const input_file&) = delete;
@@ -66,6 +66,7 @@ class input_file {
   index read_stream(char* to, index bytes);
 
   std::filesystem::path path_;
+  const char* operation_;
   descriptor file_;
   std::unique_ptr<gzFile_s, gzip_closer> stream_;  ///< Null for a plain file.
   std::optional<index> size_on_disk_;

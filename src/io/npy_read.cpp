@@ -131,13 +131,13 @@ std::unique_ptr<open_file> open_npy(std::unique_ptr<input_file> input) {
   return std::make_unique<npy_file>(std::move(input));
 }
 
-npy_header locate_npy(const std::filesystem::path& path) {
+npy_header locate_npy(const std::filesystem::path& path, const char* operation) {
   // Opening a pipe would wait for its writer.
   if (std::error_code absent; std::filesystem::is_other(path, absent)) {
-    fail<format_error>("twin::load: {}: it must be a regular file, to be read in parts",
+    fail<format_error>("{}: {}: it must be a regular file, to be read in parts", operation,
                        path.string());
   }
-  auto input = std::make_unique<input_file>(path);
+  auto input = std::make_unique<input_file>(path, operation);
   if (input->is_compressed()) input->refuse("it cannot be read in parts; decompress it first");
   if (!input->start().starts_with(npy_magic)) input->refuse("this is not a .npy file");
   return npy_file(std::move(input)).checked_header();

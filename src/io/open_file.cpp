@@ -45,20 +45,16 @@ void refuse_lookalikes(const input_file& file) {
 }  // namespace
 
 std::unique_ptr<open_file> open_by_content(const std::filesystem::path& path) {
-  auto input = std::make_unique<input_file>(path);
+  auto input = std::make_unique<input_file>(path, "twin::load");
   if (input->start().starts_with(npy_magic)) return open_npy(std::move(input));
   refuse_lookalikes(*input);
   return open_mtx(std::move(input));
 }
 
 index open_file::bytes_in(element_type type) const {
-  index bytes = type.size;
-  for (const index extent : info_.shape) {
-    if (__builtin_mul_overflow(bytes, std::max<index>(extent, 1), &bytes)) {
-      input_->refuse("{} of {} takes more than 8 EiB", shape_text(info_.shape), name_of(type));
-    }
-  }
-  return std::ranges::count(info_.shape, 0) > 0 ? 0 : bytes;
+  const std::optional<index> bytes = dense_bytes(info_.shape, type.size);
+  if (bytes) return *bytes;
+  input_->refuse("{} of {} takes more than 8 EiB", shape_text(info_.shape), name_of(type));
 }
 
 void open_file::set_type(element_type type) {

@@ -8,7 +8,6 @@ add_library(twin_mpi SHARED
   datatype.cpp
   decomposition.cpp
   distributed_array.cpp
-  draft_file.cpp
   files.cpp
   ghosted_vector.cpp
   kernels.cpp

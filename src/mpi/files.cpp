@@ -3,9 +3,9 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <twin/detail/draft_file.hpp>
 #include <twin/detail/npy_core.hpp>
 
-#include "mpi/draft_file.hpp"
 #include "mpi/share.hpp"
 #include "mpi/shared_file.hpp"
 
@@ -31,7 +31,7 @@ file_contents read_header(const communicator& ranks, const file_call& call, elem
   file_contents found;
   ranks.agree(call.operation, [&] {
     if (ranks.rank() != 0) return;
-    const io::npy_header header = io::locate_npy(call.path);
+    const io::npy_header header = io::locate_npy(call.path, call.operation);
     if (header.type != type) {
       call.refuse(
           fmt::format("it holds {}, but the array is of {}", name_of(header.type), name_of(type)));
@@ -89,15 +89,20 @@ void save(const std::filesystem::path& path, const share_ref& ref, source_line w
   if (strcasecmp(path.extension().c_str(), ".npy") != 0) file.refuse("the name must end in .npy");
 
   const std::string header = io::npy_header_text(type, self.whole.dimensions(), layout::row_major);
-  std::optional<draft_file> draft;
+  std::optional<io::draft_file> draft;
+  std::string name;
   parcel packed;
   ranks.agree(file.operation, [&] {
-    if (ranks.rank() == 0) draft.emplace(file, header, self.whole.size() * type.size);
+    if (ranks.rank() == 0) {
+      draft.emplace(path, fmt::format("{}: {}", file.operation, path.string()));
+      draft->write(header);
+      name = draft->share(std::ssize(header) + self.whole.size() * type.size);
+    }
     packed = parcel(self.interior, layout::row_major, where);
     packed.fill_from(self.interior, where);
   });
   write_parts(
-      ranks, file, ranks.broadcast(file.operation, draft ? draft->name() : "", 0),
+      ranks, file, ranks.broadcast(file.operation, name, 0),
       {std::ssize(header), type.size, {self.whole.rank, {}, self.whole.extents}, self.block()},
       packed);
   ranks.agree(file.operation, [&] {

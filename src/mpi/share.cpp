@@ -1,15 +1,12 @@
 #include "mpi/share.hpp"
 
-#include <algorithm>
+#include <utility>
 
 namespace twin::detail::mpi {
 
 void require_countable(element_type type, std::span<const index> extents, const char* operation) {
-  index bytes = type.size;
-  for (const index extent : extents) {
-    if (__builtin_mul_overflow(bytes, std::max<index>(extent, 1), &bytes)) {
-      refuse<shape_error>(operation, "the size of {} overflows", shape_text(extents));
-    }
+  if (!dense_bytes(extents, type.size)) {
+    refuse<shape_error>(operation, "the size of {} overflows", shape_text(extents));
   }
 }
 

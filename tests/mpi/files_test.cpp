@@ -107,7 +107,7 @@ TEST(shared_file, a_bad_file_throws_on_every_rank_and_nothing_is_lost) {
       {"pipe.npy", "regular file"}};
   for (const auto& each : unreadable) {
     EXPECT_TRUE(throws<twin::format_error>([&] { twin::mpi::load_into(u, folder / each.first); },
-                                           {each.first, each.second}));
+                                           {"twin::mpi::load_into: ", each.first, each.second}));
   }
   const std::pair<const char*, const char*> unwritable[] = {{"absent/a.npy", "No such file"},
                                                             {"folder.npy", "regular file"},
@@ -115,7 +115,7 @@ TEST(shared_file, a_bad_file_throws_on_every_rank_and_nothing_is_lost) {
                                                             {"a.mtx", "end in .npy"}};
   for (const auto& each : unwritable) {
     EXPECT_TRUE(throws<twin::format_error>([&] { twin::mpi::save(folder / each.first, u); },
-                                           {each.first, each.second}));
+                                           {"twin::mpi::save: ", each.first, each.second}));
   }
   if (rank_count() > 1) {
     EXPECT_ERROR(format_error, twin::mpi::save(folder / (is_last_rank() ? "a.npy" : "b.npy"), u));

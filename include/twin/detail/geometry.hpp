@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <twin/attributes.hpp>
 #include <twin/shape.hpp>
@@ -67,6 +68,10 @@ TWIN_API geometry transposed(const geometry& whole);
 /// The same elements in row-major order under new extents. Throws shape_error if the count differs
 /// or strides cannot express it.
 TWIN_API geometry reshaped(const geometry& whole, std::span<const index> extents);
+
+/// The bytes that elements take without gaps, or nothing if that or a stride overflows.
+TWIN_API std::optional<index> dense_bytes(std::span<const index> extents,
+                                          index element_size) noexcept;
 
 /// Whether the elements lie without gaps in `order`, neighbours being `unit` apart.
 TWIN_API bool is_dense(const geometry& view, layout order, index unit = 1) noexcept;

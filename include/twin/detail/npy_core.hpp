@@ -21,9 +21,9 @@ struct npy_header {
   index start = 0;  ///< The position of the first element in the file.
 };
 
-/// The header of a plain .npy file that has the length it claims. Throws format_error for any other
-/// file, a pipe included.
-TWIN_API npy_header locate_npy(const std::filesystem::path& path);
+/// The header of a plain .npy file that has the length it claims. Throws format_error, naming
+/// `operation`, for any other file, a pipe included.
+TWIN_API npy_header locate_npy(const std::filesystem::path& path, const char* operation);
 
 /// Puts `count` elements that were read from a file with this header into the machine's own form.
 TWIN_API void make_native(const npy_header& header, std::byte* elements, index count);
