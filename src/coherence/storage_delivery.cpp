@@ -11,10 +11,15 @@ namespace twin::detail {
 namespace {
 
 box bounds_of(const pending_writes::batch& writes, const grid& shape) noexcept {
-  const auto [lowest, highest] =
-      std::ranges::minmax(writes.entries, {}, &pending_writes::entry::offset);
-  box bounds = shape.box_at(lowest.offset);
-  bounds.cover(shape.box_at(highest.offset));
+  // std::minmax compares neighbours, and scattered offsets make half of those branches miss.
+  index lowest = writes.entries.front().offset;
+  index highest = lowest;
+  for (const pending_writes::entry& each : writes.entries) {
+    lowest = std::min(lowest, each.offset);
+    highest = std::max(highest, each.offset);
+  }
+  box bounds = shape.box_at(lowest);
+  bounds.cover(shape.box_at(highest));
   if (shape.rank() == 1) return bounds;
   for (const pending_writes::entry& each : writes.entries) {
     const indices point = shape.point_at(each.offset);
