@@ -132,6 +132,11 @@ void set_element(const array_state& array, const index* at, const void* value, s
   view_of(array).owner->set(view_of(array), at, value, where);
 }
 
+void exchange_element(const array_state& array, const index* at, const void* value, void* old,
+                      source_line where) {
+  view_of(array).owner->exchange(view_of(array), at, value, old, where);
+}
+
 std::uint64_t stamp_element(const array_state& array, const index* at) {
   storage& owner = *view_of(array).owner;
   owner.locate(view_of(array), at);
@@ -163,6 +168,8 @@ void prefetch(const array_ref& array, const place& at, source_line where) {
 void force_copy_to(const array_ref& array, const place& at, source_line where) {
   owner_of(array).prefetch(view_of(*array), at, wanted::all, where);
 }
+
+bool pin(const array_ref& array, const place& at) { return owner_of(array).pin(at); }
 
 void release(const array_ref& array, const place& at, source_line where) {
   owner_of(array).release(at, where);

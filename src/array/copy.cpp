@@ -211,6 +211,16 @@ array_ref make_array_from(element_type type, std::span<const index> extents, con
   return array;
 }
 
+void read_values(const array_ref& array, void* out, source_line where) {
+  if (array->elements.size() == 0) return;
+  const memory_view memory = describe_memory(out, array->type.size, array->elements.dimensions(),
+                                             pitch(), layout::row_major);
+  copy_side target{memory};
+  target.memory.space = {memory_kind::pageable};
+  copy_with_array(array, access_mode::read, target, place_to_read(array, nullptr, nullptr), nullptr,
+                  where, "twin::to_vector");
+}
+
 array_ref clone(const array_ref& array, source_line where) {
   array_ref result = make_array(array->type, array->elements.dimensions(), array->layout, where);
   if (array->elements.size() == 0) return result;

@@ -11,9 +11,6 @@ namespace twin::detail {
 
 namespace {
 
-/// Below this, the caller's memory is quicker to stage than to pin and unpin.
-constexpr index least_foreign_to_pin = 256 * KiB;
-
 /// A mirror is pinned, and so made resident, once copies have touched this fraction of it.
 constexpr index pin_fraction = 16;
 
@@ -149,12 +146,14 @@ memory_space backing::space_for(device_state& other, const strided_copy& copy, b
 
   if (foreign_->space.managed) return pageable;
   if (foreign_->space.kind == memory_kind::pinned) return foreign_->space;
-  if (foreign_->pins.holds_for(other)) return pinned;
-  // The caller's memory may be used only once, and then staging is the cheaper.
-  const index bytes = foreign_->range.bytes();
-  const bool reused = touched_bytes_.fetch_add(staging_cost(copy)) >= bytes;
-  const bool worthwhile = (reused && bytes >= least_foreign_to_pin) || pin_now;
-  return worthwhile && foreign_->pins.ensure(other, pin_limit::obeyed) ? pinned : pageable;
+  return foreign_->pins.holds_for(other) ? pinned : pageable;
+}
+
+bool backing::pin_for(device_state& device) {
+  if (!foreign_) return on_host_.pin(device, pin_limit::obeyed);
+  if (foreign_->space.managed) return false;
+  return foreign_->space.kind == memory_kind::pinned ||
+         foreign_->pins.ensure(device, pin_limit::obeyed);
 }
 
 }  // namespace twin::detail

@@ -48,9 +48,13 @@ class backing {
     return dense_ ? flat : shape.dot(shape.point_at(flat), strides_);
   }
 
-  /// The space that this memory is in for a copy with `other`. Host memory is first pinned if the
+  /// The space that this memory is in for a copy with `other`. A mirror is first pinned if the
   /// pages that its copies have touched make that worthwhile, or if `pin_now`. May wait.
   memory_space space_for(device_state& other, const strided_copy& copy, bool pin_now);
+
+  /// Pins host memory for copies with `device`, and says whether it is pinned. Nothing else pins
+  /// the caller's memory: CUDA refuses the program's own copy of a block that is pinned in part.
+  bool pin_for(device_state& device);
 
   void expect_dense_use() const noexcept;
 

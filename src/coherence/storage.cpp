@@ -72,7 +72,6 @@ bool storage::has_open_scopes() {
 }
 
 storage::claim::claim(storage& owner, const box& where) : owner_(&owner), where_(where) {
-  owner.habit_.forget_stored();  // Data may move now.
   owner.claims_.push_back(&where_);
 }
 

@@ -16,7 +16,6 @@
 #include "coherence/planner.hpp"
 #include "coherence/probe_list.hpp"
 #include "coherence/read_ahead.hpp"
-#include "coherence/reset_habit.hpp"
 #include "coherence/waste_watch.hpp"
 
 namespace twin::detail {
@@ -94,6 +93,8 @@ class storage {
   void get(const storage_view& view, const index* at, void* value, source_line where,
            const proxy_age* age);
   void set(const storage_view& view, const index* at, const void* value, source_line where);
+  void exchange(const storage_view& view, const index* at, const void* value, void* old,
+                source_line where);
 
   /// The flat offset of an element. Throws shape_error out of bounds.
   index locate(const storage_view& view, const index* at) {
@@ -115,6 +116,7 @@ class storage {
   void hold(const place& at);
   void let_go(const device_state* device) noexcept;
 
+  bool pin(const place& at);
   void release(const place& at, source_line where);
   void attach(foreign_memory memory, const place& at, contents holds, source_line where);
   void detach(const place& at, source_line where);
@@ -289,8 +291,8 @@ class storage {
   // storage_fetch.cpp
   void fetch(lock_type& lock, const storage_view& view, index offset, void* value,
              source_line where);
-  [[nodiscard]] bool try_exchange(lock_type& lock, index offset, reset_habit::value_bytes likely,
-                                  void* value, source_line where);
+  void exchange_on_device(lock_type& lock, index offset, const void* value, void* old,
+                          source_line where);
   /// Calls `read`, which waits for a few bytes, with a stream that follows `earlier`. Unlocked.
   template <class Read>
   void read_after(const fence_set& earlier, device_state& device, index bytes, source_line where,
@@ -353,7 +355,6 @@ class storage {
   pending_writes pending_;
   read_ahead cache_;
   probe_list probes_;
-  reset_habit habit_;
 
   spin_condition changed_;
   std::vector<const box*> claims_;

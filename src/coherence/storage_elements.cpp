@@ -25,7 +25,9 @@ namespace twin::detail {
                                               source_line where) {
   await_claims(lock, shape_.box_at(locate(view, at)));
   require_no_conflict({shape_.box_at(locate(view, at)), mode, place_key::of(twin::host), where,
-                       mode == access_mode::read ? "get" : "set"});
+                       mode == access_mode::read        ? "get"
+                       : mode == access_mode::overwrite ? "set"
+                                                        : "exchange"});
 }
 
 [[gnu::noinline]] void storage::fail_old_proxy(source_line where) const {
@@ -71,10 +73,7 @@ bool storage::is_out_of_date(const proxy_age& age) const noexcept {
     return true;
   }
   if ((holders & host_memory) == 0) {
-    const auto likely = habit_.missed(offset, where);
-    if (!likely || !try_exchange(lock, offset, *likely, value, where)) {
-      fetch(lock, view, offset, value, where);
-    }
+    fetch(lock, view, offset, value, where);
     return true;
   }
   backing& mirror = *host().memory;
@@ -103,12 +102,40 @@ bool storage::is_out_of_date(const proxy_age& age) const noexcept {
     const index offset = locate(view, at);
     memory_set owed = holders_of(offset);
     if ((owed & host_memory) != 0 && !try_write_mirror(lock, offset, value, owed, where)) continue;
-    owed &= ~habit_.written(offset, value, whole_.type.size, stamp_);
     pending_.put(offset, value, owed);
     cache_.update(offset, value);
     note_write();
     return;
   }
+}
+
+void storage::exchange(const storage_view& view, const index* at, const void* value, void* old,
+                       source_line where) {
+  const index size = whole_.type.size;
+  std::vector<std::byte> before(unsigned_size(size));
+  lock_type lock(mutex_);
+  if (pending_.is_full()) deliver_all(lock, where);
+  for (;;) {
+    admit_element(lock, view, at, access_mode::read_write, where);
+    const index offset = locate(view, at);
+    memory_set owed = holders_of(offset);
+    const std::byte* known = pending_.find(offset);
+    if (known == nullptr) known = cache_.find(offset);
+    if (known != nullptr) {
+      copy_element(before.data(), known, size);
+    } else if ((owed & (host_memory | zero_memory)) == 0) {
+      exchange_on_device(lock, offset, value, before.data(), where);
+      break;
+    } else if (!try_read(lock, view, offset, before.data(), where)) {
+      continue;
+    }
+    if ((owed & host_memory) != 0 && !try_write_mirror(lock, offset, value, owed, where)) continue;
+    pending_.put(offset, value, owed);
+    cache_.update(offset, value);
+    break;
+  }
+  note_write();
+  copy_element(old, before.data(), size);
 }
 
 [[gnu::noinline]] bool storage::try_write_mirror(lock_type& lock, index offset, const void* value,

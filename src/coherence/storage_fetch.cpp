@@ -10,43 +10,49 @@
 
 namespace twin::detail {
 
-bool storage::try_exchange(lock_type& lock, index offset, reset_habit::value_bytes likely,
-                           void* value, source_line where) {
-  // Nobody else may be able to see the element change, and the read must wait for no more work
-  // than it would have.
+void storage::exchange_on_device(lock_type& lock, index offset, const void* value, void* old,
+                                 source_line where) {
+  const index size = whole_.type.size;
   const box element = shape_.box_at(offset);
-  const memory_set holders = holders_of(offset);
-  if (checked_ || !std::has_single_bit(holders)) return false;
-  const replica& source = replica_with(holders);
-  const backing& memory = *source.memory;
-  const auto sees_it = [&](const scope_entry& open) { return open.where.overlaps(element); };
-  if (!habit_.is_first_miss_since(source.last_used) || memory.is_foreign() || source.holds > 0 ||
-      scopes_.find(sees_it) != nullptr) {
-    return false;
+  memory_set owed = holders_of(offset);
+  const replica* source = nullptr;
+  for (const replica& copy : replicas_) {
+    if ((owed & copy.bit) != 0 && (!source || source->device->driver().is_lost())) source = &copy;
   }
+  backing& memory = *source->memory;
+  std::byte* const word = memory.data() + memory.offset_of(shape_, offset) * size;
   fence_set writers;
   fence_set users;
   memory.conflicts(element, use_kind::reads, nullptr, writers);
   memory.conflicts(element, use_kind::writes, nullptr, users);
-  if (!writers.covers(users)) return false;
-
-  const index size = whole_.type.size;
-  reset_habit::value_bytes word = likely;
-  const std::span<std::byte> swapped(word.data(), unsigned_size(size));
+  const bool swaps = (size == 4 || size == 8) && !checked_ && source->holds == 0 &&
+                     reinterpret_cast<std::uintptr_t>(word) % unsigned_size(size) == 0 &&
+                     writers.covers(users);
+  const auto* const given = static_cast<const std::byte*>(value);
+  std::vector<std::byte> bytes(given, given + size);
   {
     const claim mine(*this, element);
     const unlocked meanwhile(lock);
-    read_after(users, *source.device, size, where, [&](const queue& on) {
-      on.device().driver().exchange(on.handle(), memory.data() + offset * size, swapped);
-    });
+    if (size <= backend::most_fetch_bytes) {
+      read_after(writers, *source->device, size, where, [&](const queue& on) {
+        if (swaps) {
+          on.device().driver().exchange(on.handle(), word, bytes);
+        } else {
+          on.device().driver().fetch(on.handle(), word, bytes);
+        }
+      });
+    } else {
+      std::optional<claim> none;
+      bytes = fetch_by_copies({{{offset}}, element, 1}, memory, writers, none, where);
+    }
   }
-  pending_.put(offset, swapped.data(), holders);
-  habit_.stored({offset, likely, holders, stamp_});
-  copy_element(value, swapped.data(), size);
+  pending_.put(offset, value, swaps ? owed & ~source->bit : owed);
+  cache_.update(offset, value);
+  cache_.store({offset}, element, {given, given + size});
+  copy_element(old, bytes.data(), size);
   record_transfer(charge(where), direction::to_host, size);
-  record_transfer(charge(where), direction::to_device, size);
-  watch_.fetched(holders, 1, size, shape_.size() * size, where);
-  return true;
+  if (swaps) record_transfer(charge(where), direction::to_device, size);
+  watch_.fetched(source->bit, 1, size, shape_.size() * size, where);
 }
 
 template <class Read>

@@ -48,6 +48,19 @@ void storage::hold(const place& at) {
   ++copy.holds;
 }
 
+bool storage::pin(const place& at) {
+  device_state* const device = memory_owner(at);
+  if (device == nullptr) return false;
+  lock_type lock(mutex_);
+  changed_.wait(lock, [&] { return !all_claimed_; });
+  if (shape_.size() == 0) return false;
+  if (!host().memory) allocate(lock, host(), nullptr, true);
+  const visit visiting(*this);
+  backing& memory = *host().memory;
+  const unlocked meanwhile(lock);
+  return memory.pin_for(*device);
+}
+
 void storage::let_go(const device_state* device) noexcept {
   const lock_type lock(mutex_);
   --find_replica(device)->holds;

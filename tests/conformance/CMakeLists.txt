@@ -4,6 +4,7 @@ twin_add_test(conformance_test
   copy_ends.cpp
   copy_test.cpp
   elements_test.cpp
+  exchange_test.cpp
   memory_test.cpp
   ordering_test.cpp
   places_test.cpp

@@ -34,7 +34,8 @@ TEST_P(wrapping, the_last_handle_waits_for_an_upload_that_still_reads_the_memory
   const twin::stream stream(gpu());
   {
     const auto x = int_vector::wrap(mine.data(), MiB, host);
-    for (int reuse = 0; reuse < 3; ++reuse) {  // Memory that is reused gets pinned.
+    x.pin(stream);
+    for (int reuse = 0; reuse < 3; ++reuse) {
       x.read_write(host).close();
       stall(stream);
       twin::copy(x, copy, stream);

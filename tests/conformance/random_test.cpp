@@ -23,8 +23,8 @@ program_result run_seeds(program_options options, int count) {
     sum.mismatch = result.mismatch;
     sum.exact_counts += result.exact_counts;
     sum.refusals += result.refusals;
-    sum.early_resets += result.early_resets;
-    sum.resets_in_vain += result.resets_in_vain;
+    sum.swapped += result.swapped;
+    sum.logged += result.logged;
   }
   EXPECT_TRUE(sum.mismatch.empty()) << sum.mismatch;
   for (const device& each : options.devices) EXPECT_EQ(twin::memory_in_use(each), 0);
@@ -59,12 +59,12 @@ TEST_P(random_programs, agree_across_several_devices) {
             15);
 }
 
-TEST_P(random_programs, agree_when_reads_send_resets_early) {
+TEST_P(random_programs, agree_when_elements_are_exchanged) {
   const program_result result =
-      run_seeds({.seed = 8000, .devices = {gpu(), device::sim(2)}, .resets = true}, 6);
-  if (twin::is_checking()) return;  // Checked mode sends none.
-  EXPECT_GT(result.resets_in_vain, 4);
-  EXPECT_GT(result.early_resets - result.resets_in_vain, 4);
+      run_seeds({.seed = 8000, .devices = {gpu(), device::sim(2)}, .exchanges = true}, 6);
+  EXPECT_GT(result.logged, 4);
+  if (twin::is_checking()) return;  // Checked mode logs them all.
+  EXPECT_GT(result.swapped, 4);
 }
 
 TEST_P(random_programs, agree_when_several_threads_share_the_devices) {
@@ -129,30 +129,25 @@ TEST(failing_devices, data_lost_in_a_fault_is_never_returned_stale) {
   }
 }
 
-TEST(failing_devices, a_read_that_sends_a_reset_early_loses_nothing_if_it_fails) {
+TEST(failing_devices, an_exchange_that_fails_changes_nothing) {
   using twin::sim::failure;
   for (const failure how : {failure::passing, failure::sticky}) {
     int failures = 0;
     for (index n = 1; n <= 8; ++n) {
       const device victim = fresh_sims(1)[0];
       const twin::vector<int> x(3);
-      const auto read = [&] { return x.get(1); };
-      for (int i = 0; i < 20; ++i) {
-        set_all(x.overwrite(victim), i);
-        x[1] = read() - i;
-      }
       set_all(x.overwrite(twin::stream(victim)), 9);
       twin::sim::fail_call(victim, n, how);
-      const auto look = [&] {
-        ASSERT_EQ(read(), 9);
-        ASSERT_EQ(seen_at(victim, x)[1], 9);
-      };
-      failures += static_cast<int>(did_throw<twin::device_error>(look));
+      const bool failed = did_throw<twin::device_error>([&] { ASSERT_EQ(x.exchange(1, 4), 9); });
+      failures += static_cast<int>(failed);
       twin::sim::fail_call(victim, 0);
-      const bool lost = did_throw<twin::device_error>(look);
+      const bool lost = did_throw<twin::device_error>([&] {
+        ASSERT_EQ(x.get(1), failed ? 9 : 4);
+        ASSERT_EQ(seen_at(victim, x)[1], failed ? 9 : 4);
+      });
       EXPECT_TRUE(!lost || how == failure::sticky) << "call " << n;
     }
-    EXPECT_GT(failures, 1);
+    EXPECT_GT(failures, 0);
   }
 }
 

@@ -1,6 +1,5 @@
 // Paths that only save time. Each must be taken where it should be, and change no value.
 
-#include <barrier>
 #include <random>
 #include <thread>
 
@@ -14,137 +13,6 @@ using twin::range;
 
 TWIN_GPU_SUITE(shortcuts);
 
-/// A counter that a kernel raises, and that the host reads on one line and then resets.
-template <class T>
-struct counter {
-  twin::place at;
-  twin::vector<T> x{3};
-
-  [[nodiscard]] T raise_and_read(T amount) const {
-    add(x.read_write(at), amount);
-    return x.get(1);
-  }
-
-  void form_the_habit(T reset) const {
-    for (int i = 0; i < 20; ++i) {
-      static_cast<void>(raise_and_read(1));
-      x[1] = reset;
-    }
-  }
-};
-
-TEST_P(shortcuts, a_reset_that_always_follows_a_read_travels_with_it) {
-  const auto check = [&]<class T>(T reset) {
-    const counter<T> loop{twin::stream(gpu())};
-    loop.form_the_habit(reset);
-    meter link;
-    for (int i = 0; i < 50; ++i) {
-      stall(i == 0 ? loop.at : twin::host);
-      ASSERT_EQ(loop.raise_and_read(static_cast<T>(i)), reset + static_cast<T>(i));
-      loop.x[1] = reset;
-      ASSERT_EQ(loop.x.status(gpu()) == twin::status::synchronized, !twin::is_checking());
-    }
-    EXPECT_EQ(link.take(), (traffic{50 * sizeof(T), 50 * sizeof(T), 0}));
-    EXPECT_EQ(seen_at(twin::stream(gpu()), loop.x)[1], reset);
-  };
-  check(7);
-  check((std::int64_t{5} << 40) + 3);
-}
-
-TEST_P(shortcuts, a_reset_that_was_foreseen_in_vain_is_never_seen) {
-  // Each of these follows the read, whose launch has stored a 7 in place of the 9.
-  const std::vector<std::function<int(const twin::vector<int>&)>> looks{
-      [](const auto& x) { return x.get(1); }, [](const auto& x) { return x.to_vector()[1]; },
-      [](const auto& x) { return seen_at(gpu(), x)[1]; },
-      [](const auto& x) { return seen_at(twin::device::sim(3), x)[1]; },
-      [](const auto& x) { return x.clone().get(1); },
-      [](const auto& x) { return x.release(gpu()), seen_at(gpu(), x)[1]; },
-      [](const auto& x) { return x.resize(100'000), seen_at(gpu(), x)[1]; },
-      [](const auto& x) {
-        ints mine(3);
-        x.attach(mine.data(), host, twin::contents::stale);
-        x.detach(host);
-        return mine[1];
-      },
-      [](const auto& x) {
-        const auto budget = with_budget(gpu(), twin::memory_in_use(gpu()));
-        counted_at(gpu(), 3);
-        EXPECT_EQ(x.status(gpu()), twin::status::uninitialized);
-        return x[1] = 7, seen_at(gpu(), x)[1] + 2;
-      },
-      [](const auto& x) { return x[1] = 8, seen_at(gpu(), x)[1] + 1; },
-      [](const auto& x) { return x[0] = 7, seen_at(gpu(), x)[1]; },
-      // The true value has gone back by now, so a late reset has to travel after all.
-      [](const auto& x) { return x.prefetch(gpu()), x[1] = 7, seen_at(gpu(), x)[1] + 2; },
-      [](const auto& x) {
-        add(x.read_write(gpu()), 1);
-        return x[1] = 7, seen_at(gpu(), x)[1] + 2;
-      }};
-  for (std::size_t i = 0; i < looks.size(); ++i) {
-    const counter<int> loop{gpu()};
-    loop.form_the_habit(7);
-    ASSERT_EQ(loop.raise_and_read(2), 9);
-    EXPECT_EQ(looks[i](loop.x), 9) << "look " << i;
-  }
-}
-
-TEST_P(shortcuts, a_reset_is_not_sent_early_past_a_reader) {
-  const counter<int> loop{gpu()};
-  const auto read = [&] { return loop.x.get(1); };
-  for (int i = 0; i < 60; ++i) {
-    set_all(loop.x.overwrite(gpu()), 100 + i);
-    if (i % 20 != 19) {
-      ASSERT_EQ(read(), 100 + i);
-    } else if (const twin::stream other(gpu()); i == 19) {
-      const auto open = loop.x.read(other);
-      ASSERT_EQ(read(), 100 + i);
-      ASSERT_EQ(snapshot<int>(open).values()[1], 100 + i);
-    } else {
-      stall(other);
-      const snapshot<int> late(loop.x.read(other));
-      ASSERT_EQ(read(), 100 + i);
-      ASSERT_EQ(late.values()[1], 100 + i);
-    }
-    loop.x[1] = 0;
-  }
-}
-
-TEST_P(shortcuts, a_reset_is_not_sent_early_behind_a_later_reader_on_the_writers_stream) {
-  const counter<int> loop{twin::stream(gpu())};
-  const auto read = [&](bool before_a_reader) {
-    add(loop.x.read_write(loop.at), 1);
-    std::optional<gate> reader;
-    if (before_a_reader) {
-      const auto open = loop.x.read(loop.at);
-      reader.emplace(loop.at);
-    }
-    EXPECT_EQ(loop.x.get(1), 1);
-    loop.x[1] = 0;
-    return reader && reader->was_passed();
-  };
-  // A wait that includes later work makes the stream record an event for each scope.
-  loop.x.read_write(loop.at).close();
-  loop.x.read(loop.at).close();
-  EXPECT_EQ(loop.x.get(0), 0);
-  for (int i = 0; i < 20; ++i) read(false);
-  EXPECT_FALSE(read(true));
-}
-
-TEST_P(shortcuts, a_read_stores_nothing_at_an_address_that_is_kept) {
-  const counter<int> loop{gpu()};
-  const twin::kept_address kept = loop.x.keep_address(gpu());
-  auto first = loop.x.read(gpu());
-  const auto pointer = as_3d(first.view());
-  first.close();
-  loop.form_the_habit(7);
-  ASSERT_EQ(loop.raise_and_read(2), 9);
-  const twin::vector<int> seen(3);
-  auto target = seen.overwrite(gpu());
-  gather<int>(gpu(), pointer, target.data());
-  target.close();
-  EXPECT_EQ(seen.get(1), 9);
-}
-
 TEST_P(shortcuts, a_loop_that_reads_and_clears_every_element_keeps_reading_ahead) {
   const twin::vector<int> bins(1000);
   for (int round = 0; round < 20; ++round) {
@@ -155,33 +23,6 @@ TEST_P(shortcuts, a_loop_that_reads_and_clears_every_element_keeps_reading_ahead
       bins[i] = 0;
     }
     ASSERT_LE(link.so_far().transfers, 8) << "round " << round;
-  }
-}
-
-TEST_P(shortcuts, other_threads_that_read_meanwhile_never_see_a_reset_that_was_sent_early) {
-  constexpr int rounds = 150;
-  const twin::vector<int> x(3);
-  const twin::device here = gpu();
-  const twin::stream other(here);
-  const std::vector<std::function<int()>> looks{
-      [&] { return x.slice(range{1, 2}).to_vector()[0]; }, [&] { return seen_at(other, x)[1]; },
-      [&] { return seen_at(twin::device::sim(3), x)[1]; }};
-  std::barrier turn(2);
-  const std::jthread reader([&] {
-    for (int i = 0; i < rounds; ++i) {
-      turn.arrive_and_wait();
-      EXPECT_EQ(looks[static_cast<std::size_t>(i) % looks.size()](), 100 + i);
-      turn.arrive_and_wait();
-    }
-  });
-  for (int i = 0; i < rounds; ++i) {
-    for (int alone = i == 0 ? 20 : 0; alone >= 0; --alone) {
-      set_all(x.overwrite(here), 100 + i);
-      if (alone == 0) turn.arrive_and_wait();
-      EXPECT_EQ(x.get(1), 100 + i);
-      if (alone == 0) turn.arrive_and_wait();
-      x[1] = 0;
-    }
   }
 }
 

@@ -67,9 +67,8 @@ class program {
 
  private:
   void step() {
-    if (options_.resets && dice_.one_in(4)) {
-      to_reset_&& dice_.one_in(2) ? reset() : read_and_reset();
-      return;
+    if (options_.exchanges && dice_.one_in(4)) {
+      exchange();
     }
     const index choice = dice_.between(0, 99);
     if (choice < 40) {
@@ -304,43 +303,26 @@ class program {
     }
   }
 
-  /// Enough rounds make a habit, which one more round may find unbroken. The last reset may come
-  /// after other steps, or never.
-  void read_and_reset() {
+  /// Half the time the element has just been written by a kernel, as a counter's would be.
+  void exchange() {
     const subject view = any_view();
     if (view.plain.offsets.empty()) return;
     subject one = view;
     slice(one, {1, 1, 1}, dice_);
     const index offset = one.plain.offsets.front();
-    const twin::place at = dice_.pick(places_);
-    for (index left = dice_.among({1, 2, 18}); left > 0; --left) {
-      use_scope(view, mode::read_write, at, false);
-      log_.push_back(text("get ", one.name));
-      one.model->may_spread(one.model->whole().offsets, host_memory);
-      const index sent = one.real.stats().bytes_to_device;
-      int value = 0;
-      if (!attempt(conflicts(one, mode::read, twin::host), [&] { value = one.real.get(0, 0, 0); }))
-        return;
-      require_equal({value}, {one.model->value(offset)});
-      const bool early = one.real.stats().bytes_to_device > sent;
-      if (early) one.model->write_element(offset);
-      result_.early_resets += static_cast<int>(early);
-      to_reset_ = one;
-      if (left > 1 || dice_.one_in(3)) {
-        reset();
-      } else {
-        result_.resets_in_vain += static_cast<int>(early);
-      }
+    if (dice_.one_in(2)) use_scope(view, mode::read_write, dice_.pick(places_), false);
+    log_.push_back(text("exchange ", one.name));
+    one.model->may_spread(one.model->whole().offsets, host_memory);
+    const index sent = one.real.stats().bytes_to_device;
+    const int value = new_value();
+    int old = 0;
+    if (!attempt(conflicts(one, mode::read_write, twin::host),
+                 [&] { old = one.real.exchange(0, 0, 0, value); })) {
+      return;
     }
-  }
-
-  void reset() {
-    const subject one = std::exchange(to_reset_, std::nullopt).value();
-    log_.push_back(text("reset ", one.name));
-    if (attempt(conflicts(one, mode::overwrite, twin::host), [&] { one.real.set(0, 0, 0, 7); })) {
-      one.model->value(one.plain.offsets.front()) = 7;
-      one.model->write_element(one.plain.offsets.front());
-    }
+    require_equal({old}, {std::exchange(one.model->value(offset), value)});
+    one.model->write_element(offset);
+    ++(one.real.stats().bytes_to_device > sent ? result_.swapped : result_.logged);
   }
 
   void copy() {
@@ -454,7 +436,6 @@ class program {
   std::vector<observation> observations_;
   std::vector<subject> arrays_;
   std::list<open_scope> open_;
-  std::optional<subject> to_reset_;
   std::vector<std::string> log_;
   program_result result_;
   int made_ = 0;

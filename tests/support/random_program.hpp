@@ -20,7 +20,7 @@ struct program_options {
   bool elements = true;  ///< `get` and `set`.
   bool copies = true;    ///< `copy`, `clone`, `resize` and `fill` with no place.
   bool moves = true;     ///< `prefetch`, `force_copy_to` and `release`.
-  bool resets = false;   ///< Loops that read an element after a kernel, and mostly reset it.
+  bool exchanges = false;
 
   /// If these are set, calls between the two may throw device_error and out_of_memory.
   std::function<void()> begin_failures;
@@ -35,8 +35,8 @@ struct program_result {
   int exact_counts = 0;  ///< Transfers whose size, not zero, was predicted to the byte.
   int refusals = 0;      ///< Conflicts that threw access_error, as they must.
   int failed_calls = 0;
-  int early_resets = 0;    ///< Reads that sent a reset along.
-  int resets_in_vain = 0;  ///< Those of them that the reset did not follow at once.
+  int swapped = 0;  ///< Exchanges that wrote to a device.
+  int logged = 0;   ///< The other exchanges.
 };
 
 /// Runs the program beside a plain array, and compares values, bytes moved, status and errors.

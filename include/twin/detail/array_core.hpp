@@ -64,6 +64,13 @@ TWIN_API void get_element(const array_state& array, const index* at, void* value
 TWIN_API void set_element(const array_state& array, const index* at, const void* value,
                           source_line where);
 
+/// `value` and `old` may be the same memory.
+TWIN_API void exchange_element(const array_state& array, const index* at, const void* value,
+                               void* old, source_line where);
+
+/// Copies the elements to host memory in row-major order. Those between a view's steps do not move.
+TWIN_API void read_values(const array_ref& array, void* out, source_line where);
+
 /// Checks `at` against the bounds, and returns a stamp that changes when the storage is written.
 TWIN_API std::uint64_t stamp_element(const array_state& array, const index* at);
 
@@ -79,6 +86,7 @@ TWIN_API void set_label(const array_ref& array, std::string label);
 
 TWIN_API void prefetch(const array_ref& array, const place& at, source_line where);
 TWIN_API void force_copy_to(const array_ref& array, const place& at, source_line where);
+TWIN_API bool pin(const array_ref& array, const place& at);
 TWIN_API void release(const array_ref& array, const place& at, source_line where);
 
 /// The address is kept until the result is dropped.
