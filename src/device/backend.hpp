@@ -15,6 +15,9 @@ namespace twin::detail {
 using stream_handle = void*;
 using event_handle = void*;
 
+/// What a device may do to pinned host memory.
+enum class page_access : std::uint8_t { read_write, read_only };
+
 struct device_limits {
   index memory_bytes = 0;
   index max_pitch = 0;
@@ -80,7 +83,7 @@ class backend {
   virtual void trim() = 0;
 
   /// Page-locks host memory for every device of this kind. May wait, and may say no.
-  virtual bool pin(std::byte* data, index bytes) noexcept = 0;
+  virtual bool pin(std::byte* data, index bytes, page_access access) noexcept = 0;
   virtual void unpin(std::byte* data) noexcept = 0;
 
   /// Whether this device's kernels and copies can use the memory of another of its kind.

@@ -24,15 +24,15 @@ constexpr int most_refusals = 3;
 
 /// Faults the pages in on several threads, where the driver would use one. Nothing is stored to
 /// them, as another thread may be writing there. An old kernel refuses, and the driver does it.
-void populate(std::byte* data, index bytes) {
-  constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which older C libraries lack.
+void populate(std::byte* data, index bytes, page_access access) {
+  // MADV_POPULATE_READ and MADV_POPULATE_WRITE, which older C libraries lack.
+  const int advice = access == page_access::read_only ? 22 : 23;
   constexpr index part = 4 * MiB;
   if (bytes <= part) return;
   const auto lead = static_cast<index>(reinterpret_cast<std::uintptr_t>(data) %
                                        unsigned_size(sysconf(_SC_PAGESIZE)));
   parallel_for(divide_up(lead + bytes, part), [&](index i) {
-    madvise(data - lead + i * part, unsigned_size(std::min(part, lead + bytes - i * part)),
-            populate_write);
+    madvise(data - lead + i * part, unsigned_size(std::min(part, lead + bytes - i * part)), advice);
   });
 }
 
@@ -55,8 +55,8 @@ bool pinning::ensure(device_state& device, pin_limit limit) {
   const index allowed = pinned_memory_limit();
   const bool within_limit = (pinned_bytes += added) <= allowed || added == 0;
   if (within_limit || limit == pin_limit::ignored) {
-    populate(data_, bytes_);
-    if (device.driver().pin(data_, bytes_)) {
+    populate(data_, bytes_, access_);
+    if (device.driver().pin(data_, bytes_, access_)) {
       pinned_by_[family(device)] = &device.driver();
       return true;
     }

@@ -16,7 +16,9 @@ enum class pin_limit : std::uint8_t { obeyed, ignored };
 /// for the whole device. CUDA and `sim` each keep their own record of what is pinned.
 class pinning {
  public:
-  pinning(std::byte* data, index bytes) noexcept : data_(data), bytes_(bytes) {}
+  /// With `read_only`, no page is dirtied, and no device may write to the range while it is pinned.
+  pinning(std::byte* data, index bytes, page_access access = page_access::read_write) noexcept
+      : data_(data), bytes_(bytes), access_(access) {}
   ~pinning();
 
   pinning(const pinning&) = delete;
@@ -40,6 +42,7 @@ class pinning {
 
   std::byte* data_;
   index bytes_;
+  page_access access_;
   std::mutex mutex_;
   std::array<std::atomic<backend*>, 2> pinned_by_{};
   int refusals_ = 0;

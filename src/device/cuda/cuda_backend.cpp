@@ -131,12 +131,16 @@ void cuda_backend::trim() {
   call("trimming the pool", [&] { return cudaMemPoolTrimTo(pool_, 0); });
 }
 
-bool cuda_backend::pin(std::byte* data, index bytes) noexcept {
+bool cuda_backend::pin(std::byte* data, index bytes, page_access access) noexcept {
   // Kernels are given the host's own address.
-  return properties_.canUseHostPointerForRegisteredMem != 0 && attempt([&] {
-           return cudaHostRegister(data, unsigned_size(bytes),
-                                   cudaHostRegisterPortable | cudaHostRegisterMapped);
-         });
+  if (properties_.canUseHostPointerForRegisteredMem == 0) return false;
+  unsigned flags = cudaHostRegisterPortable | cudaHostRegisterMapped;
+  if (access == page_access::read_only) {
+    // Pinning for writing instead would dirty every page of a mapped file.
+    if (properties_.hostRegisterReadOnlySupported == 0) return false;
+    flags |= cudaHostRegisterReadOnly;
+  }
+  return attempt([&] { return cudaHostRegister(data, unsigned_size(bytes), flags); });
 }
 
 void cuda_backend::unpin(std::byte* data) noexcept {

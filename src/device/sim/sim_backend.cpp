@@ -130,9 +130,9 @@ void sim_backend::deallocate(stream_handle stream, std::byte* data) {
   if (idle || backlog) scheduler_->run_until(scheduler_->now(as_stream(stream)));
 }
 
-bool sim_backend::pin(std::byte* data, index bytes) noexcept {
+bool sim_backend::pin(std::byte* data, index bytes, page_access access) noexcept {
   try {
-    return !call_fails() && immortal<sim_memory>().pin(*owner_, data, bytes);
+    return !call_fails() && immortal<sim_memory>().pin(*owner_, data, bytes, access);
   } catch (const std::exception&) {
     return false;
   }
@@ -208,6 +208,9 @@ void sim_backend::enqueue_copy(stream_handle stream, const strided_copy& copy, m
   enqueue(stream, [=, this] {
     require_in_reach(span_of(copy, side::from), from);
     require_in_reach(span_of(copy, side::to), to);
+    if (immortal<sim_memory>().is_read_only(span_of(copy, side::to).begin)) {
+      fail<device_error>("a copy wrote to host memory that was pinned as read-only");
+    }
     copy_on_host(copy);
   });
 }

@@ -24,7 +24,7 @@ class sim_backend final : public backend {
   std::byte* allocate(stream_handle stream, index bytes) override;
   void deallocate(stream_handle stream, std::byte* data) override;
   void trim() override {}
-  bool pin(std::byte* data, index bytes) noexcept override;
+  bool pin(std::byte* data, index bytes, page_access access) noexcept override;
   void unpin(std::byte* data) noexcept override;
   bool reaches(backend& peer) override;
 

@@ -67,14 +67,14 @@ void sim_memory::deallocate(std::byte* data) noexcept {
   ::operator delete(data, alignment);
 }
 
-bool sim_memory::pin(device_state& owner, const std::byte* data, index bytes) {
+bool sim_memory::pin(device_state& owner, const std::byte* data, index bytes, page_access access) {
   const std::scoped_lock lock(mutex_);
   if (const auto after = ranges_.lower_bound(data + bytes); after != ranges_.begin()) {
     const auto& [begin, before] = *std::prev(after);
     if (std::less<>()(data, begin + before.bytes)) return false;
   }
   ever_used_ = true;
-  ranges_.emplace(data, entry{bytes, {memory_kind::pinned, &owner}});
+  ranges_.emplace(data, entry{bytes, {memory_kind::pinned, &owner}, nullptr, access});
   return true;
 }
 
@@ -83,13 +83,24 @@ void sim_memory::unpin(const std::byte* data) noexcept {
   ranges_.erase(data);
 }
 
+const sim_memory::entry* sim_memory::find(const std::byte* data, index bytes) const {
+  const auto after = ranges_.upper_bound(data);
+  if (after == ranges_.begin()) return nullptr;
+  const auto& [begin, range] = *std::prev(after);
+  return std::less<>()(begin + range.bytes, data + bytes) ? nullptr : &range;
+}
+
 memory_space sim_memory::classify(const std::byte* data, index bytes) {
   if (!ever_used_) return {};
   const std::scoped_lock lock(mutex_);
-  const auto after = ranges_.upper_bound(data);
-  if (after == ranges_.begin()) return {};
-  const auto& [begin, range] = *std::prev(after);
-  return std::less<>()(begin + range.bytes, data + bytes) ? memory_space{} : range.space;
+  const entry* found = find(data, bytes);
+  return found != nullptr ? found->space : memory_space{};
+}
+
+bool sim_memory::is_read_only(const std::byte* data) {
+  const std::scoped_lock lock(mutex_);
+  const entry* found = find(data, 1);
+  return found != nullptr && found->access == page_access::read_only;
 }
 
 }  // namespace twin::detail

@@ -6,6 +6,7 @@
 
 #include "base/page_guard.hpp"
 #include "base/process.hpp"
+#include "device/backend.hpp"
 
 namespace twin::detail {
 
@@ -17,12 +18,13 @@ class sim_memory {
   void deallocate(std::byte* data) noexcept;
 
   /// Fails, as CUDA does, if part of the range is pinned already.
-  bool pin(device_state& owner, const std::byte* data, index bytes);
+  bool pin(device_state& owner, const std::byte* data, index bytes, page_access access);
   void unpin(const std::byte* data) noexcept;
 
   /// The space of a range that lies within one allocation or pinning; else no owner.
   [[nodiscard]] memory_space classify(const std::byte* data, index bytes = 1);
 
+  [[nodiscard]] bool is_read_only(const std::byte* data);
   [[nodiscard]] index size_of(const std::byte* data);
 
  private:
@@ -30,7 +32,11 @@ class sim_memory {
     index bytes;
     memory_space space;
     std::unique_ptr<page_guard> guard;  ///< In checked mode, keeps host code out.
+    page_access access = page_access::read_write;
   };
+
+  /// The entry that contains the whole range, or null. The caller holds the mutex.
+  [[nodiscard]] const entry* find(const std::byte* data, index bytes) const;
 
   fork_safe_mutex mutex_;
   std::map<const std::byte*, entry> ranges_;
