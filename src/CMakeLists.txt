@@ -17,8 +17,10 @@ target_include_directories(twin_core PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(twin_core PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 
 target_sources(twin_core PRIVATE
+  base/biased_mutex.cpp
   base/environment.cpp
   base/geometry.cpp
+  base/heap_reserve.cpp
   base/ledger.cpp
   base/mistakes.cpp
   base/page_guard.cpp
@@ -27,6 +29,7 @@ target_sources(twin_core PRIVATE
   base/strided_copy.cpp
   base/text.cpp
   base/thread_pool.cpp
+  base/thread_record.cpp
   region/grid.cpp
   region/region_map.cpp)
 add_subdirectory(device)

@@ -209,12 +209,22 @@ class array : public detail::element_access<T, Rank>, public detail::slicing<arr
     detail::fill(this->ref(), &value, nullptr, where);
   }
 
-  /// The values in logical row-major order. Waits as `read(host)` does.
+  /// The values in logical row-major order. Waits as `read(host)` does. Of a view with steps, only
+  /// its own elements move.
   [[nodiscard]] std::vector<value_type> to_vector(source_line where = source_line()) const {
+    if (detail::has_gaps(this->ref())) {
+      std::vector<detail::element_bytes<value_type>> packed(
+          static_cast<std::size_t>(elements().size()));
+      detail::read_values(this->ref(), packed.data(), where);
+      std::vector<value_type> result;
+      result.reserve(packed.size());
+      for (const auto& each : packed) result.push_back(each.value());
+      return result;
+    }
     const auto values = read(host, where);
-    const auto elements = values.view();
+    const auto dense = values.view();
     if (values.begin().is_dense()) {
-      return std::vector<value_type>(elements.data(), elements.data() + elements.size());
+      return std::vector<value_type>(dense.data(), dense.data() + dense.size());
     }
     return std::vector<value_type>(values.begin(), values.end());
   }

@@ -9,8 +9,10 @@
 
 namespace twin {
 
+// The tag keeps its members apart from those of 0.1.0's proxy, whose layout differs, in a program
+// that links code built with both.
 template <class T, int Rank>
-class element;
+class [[gnu::abi_tag("loan")]] element;
 
 namespace detail {
 
@@ -38,9 +40,9 @@ struct element_index {
   source_line where;
 
   template <class I>
-    requires std::integral<std::remove_cvref_t<decltype(value_of(std::declval<I>()))>> ||
-                 std::is_enum_v<std::remove_cvref_t<I>>
-  element_index(I&& i, source_line line = source_line())
+  requires std::integral<std::remove_cvref_t<decltype(value_of(std::declval<I>()))>> ||
+      std::is_enum_v<std::remove_cvref_t<I>>
+      element_index(I&& i, source_line line = source_line())
       : value(static_cast<index>(value_of(std::forward<I>(i)))), where(line) {}
 };
 
@@ -56,20 +58,22 @@ class element {
   using value_type = T;
   using position = std::array<index, static_cast<std::size_t>(Rank)>;
 
-  element(detail::array_ref array, const position& at, source_line where)
-      : array_(std::move(array)),
+  element(const detail::array_ref& array, const position& at, source_line where)
+      : array_(array.get()),
         at_(at),
         where_(where),
-        stamp_(detail::stamp_element(*array_, at_.data())) {}
+        loan_(detail::borrow_element(*array_, at_.data())) {}
 
   element(const element& other) noexcept
       : array_(other.array_),
         at_(other.at_),
         where_(other.where_),
-        stamp_(other.stamp_),
-        named_(true) {}
+        loan_{nullptr, other.loan_.stamp},
+        named_(true) {
+    detail::retain_array(*array_);
+  }
 
-  ~element() = default;
+  ~element() { detail::return_array(*array_, loan_.slot); }
 
   [[nodiscard]] T get() const& { return load(true); }
   [[nodiscard]] T get() && { return load(named_); }
@@ -89,7 +93,7 @@ class element {
 
 #define TWIN_COMPOUND(op)                                          \
   template <class U>                                               \
-  T operator op(U&& operand) && {                                  \
+  T operator op(U&& operand)&& {                                   \
     const auto right = detail::value_of(std::forward<U>(operand)); \
     T value = load(named_);                                        \
     value op right;                                                \
@@ -135,7 +139,7 @@ class element {
 
   [[nodiscard]] T load(bool named) const {
     detail::element_bytes<T> value;
-    detail::get_stamped_element(*array_, at_.data(), &value, stamp_, named, where_);
+    detail::get_stamped_element(*array_, at_.data(), &value, loan_.stamp, named, where_);
     return value.value();
   }
 
@@ -151,10 +155,10 @@ class element {
     return old;
   }
 
-  detail::array_ref array_;
+  const detail::array_state* array_;
   position at_;
   source_line where_;
-  std::uint64_t stamp_;
+  detail::element_loan loan_;
   bool named_ = false;
 };
 
@@ -164,7 +168,7 @@ void swap(element<T, RankA>&& a, element<T, RankB>&& b) {
 }
 
 template <class Char, class Traits, detail::element_proxy Element>
-  requires requires(std::basic_ostream<Char, Traits>& out, Element e) { out << e.get(); }
+requires requires(std::basic_ostream<Char, Traits>& out, Element e) { out << e.get(); }
 std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out,
                                              Element&& value) {
   return out << std::forward<Element>(value).get();
@@ -180,8 +184,7 @@ concept class_proxy =
 
 #define TWIN_BINARY(op)                                                                          \
   template <class A, class B>                                                                    \
-    requires(detail::class_proxy<A> || detail::class_proxy<B>)                                   \
-  auto operator op(A&& a, B&& b)                                                                 \
+  requires(detail::class_proxy<A> || detail::class_proxy<B>) auto operator op(A&& a, B&& b)      \
       ->decltype(detail::value_of(std::forward<A>(a)) op detail::value_of(std::forward<B>(b))) { \
     return detail::value_of(std::forward<A>(a)) op detail::value_of(std::forward<B>(b));         \
   }

@@ -3,4 +3,7 @@ target_sources(twin_core PRIVATE
   array_core.cpp
   copy.cpp
   operation.cpp
-  printing.cpp)
+  printing.cpp
+  reservation.cpp
+  stepped_read.cpp
+  view_lifetime.cpp)

@@ -9,7 +9,8 @@ access::access(array_ref array, access_mode mode, twin::place at, source_line wh
                const char* operation)
     : array_(std::move(array)), place_(std::move(at)) {
   const storage_view& view = view_of(*array_);
-  const storage::opened scope = view.owner->open(view, mode, place_, where, operation, elements_);
+  const scope_io::opened scope =
+      view.owner->scopes().open(view, mode, place_, where, operation, elements_);
   ticket_ = scope.ticket;
   data_ = scope.data;
   if (!place_.is_host()) place_.queue()->count_scope(1);
@@ -17,7 +18,7 @@ access::access(array_ref array, access_mode mode, twin::place at, source_line wh
 
 void access::finish(bool abandoned) noexcept {
   if (!place_.is_host()) place_.queue()->count_scope(-1);
-  view_of(*array_).owner->close(ticket_, place_, abandoned);
+  view_of(*array_).owner->scopes().close(ticket_, place_, abandoned);
   place_ = twin::host;
   array_.reset();
 }
@@ -30,7 +31,7 @@ std::byte* access::dense_data() const {
         "strides "
         "{}; use view()",
         array_->layout == layout::row_major ? "row-major" : "column-major",
-        shape_text(elements_.dimensions()), view_of(*array_).owner->books().name(),
+        shape_text(elements_.dimensions()), view_of(*array_).owner->stats().name(),
         shape_text(std::span(elements_.strides).first(elements_.dimensions().size())));
   }
   return data_;

@@ -6,6 +6,7 @@
 #include <twin/detail/array_core.hpp>
 #include <twin/detail/value_list.hpp>
 
+#include "array/view_lifetime.hpp"
 #include "base/sizes.hpp"
 #include "base/text.hpp"
 #include "coherence/storage.hpp"
@@ -15,22 +16,6 @@ namespace twin::detail {
 namespace {
 
 storage& owner_of(const array_ref& array) noexcept { return *view_of(*array).owner; }
-
-/// A view other than the whole array. It keeps its storage alive, and stops it being resized.
-class slice_state : public storage_view {
- public:
-  slice_state(const array_ref& parent, const std::function<geometry(const geometry&)>& derive)
-      : storage_view(owner_of(parent).add_view(view_of(*parent), derive)),
-        whole_(parent.get() == &owner->whole() ? parent
-                                               : static_cast<const slice_state&>(*parent).whole_) {}
-  ~slice_state() { owner->drop_view(); }
-
-  slice_state(const slice_state&) = delete;
-  slice_state& operator=(const slice_state&) = delete;
-
- private:
-  array_ref whole_;
-};
 
 /// The layout that the caller's strides are nearest to. Throws shape_error unless each stride
 /// clears all the smaller ones, which is what shows that no two elements share an address.
@@ -70,9 +55,7 @@ void throw_ragged(int dimension, index expected, index found) {
 
 array_ref make_array(element_type type, std::span<const index> extents, layout order,
                      source_line where) {
-  auto made = std::make_shared<storage>(type, extents, order, where);
-  const storage_view& whole = made->whole();
-  return {std::move(made), &whole};
+  return adopt_storage(std::make_unique<storage>(type, extents, order, where));
 }
 
 array_ref wrap(element_type type, std::span<const index> extents, layout order,
@@ -88,7 +71,7 @@ void attach(const array_ref& array, void* data, const place& at, contents holds,
   if (array.get() != &owner_of(array).whole()) {
     fail<access_error>(
         "twin::attach at {}: memory stands for a whole array, but this is a view of {}",
-        line_text(where), owner_of(array).books().name());
+        line_text(where), owner_of(array).stats().name());
   }
   owner_of(array).attach({data}, at, holds, where);
 }
@@ -98,22 +81,19 @@ void detach(const array_ref& array, const place& at, source_line where) {
 }
 
 array_ref slice(const array_ref& array, std::span<const selector> selectors) {
-  return std::make_shared<slice_state>(
-      array, [&](const geometry& whole) { return sliced(whole, selectors); });
+  return make_view(array, [&](const geometry& whole) { return sliced(whole, selectors); });
 }
 
 array_ref transposed(const array_ref& array) {
-  return std::make_shared<slice_state>(array,
-                                       [](const geometry& whole) { return transposed(whole); });
+  return make_view(array, [](const geometry& whole) { return transposed(whole); });
 }
 
 array_ref reshape(const array_ref& array, std::span<const index> extents) {
   if (owner_of(array).has_strided_memory()) {
     fail<shape_error>("twin::reshape: {} wraps memory that has gaps; clone it first",
-                      owner_of(array).books().name());
+                      owner_of(array).stats().name());
   }
-  return std::make_shared<slice_state>(
-      array, [&](const geometry& whole) { return reshaped(whole, extents); });
+  return make_view(array, [&](const geometry& whole) { return reshaped(whole, extents); });
 }
 
 void resize(const array_ref& array, index extent, source_line where) {
@@ -125,48 +105,47 @@ void reserve(const array_ref& array, index extent, source_line where) {
 }
 
 void get_element(const array_state& array, const index* at, void* value, source_line where) {
-  view_of(array).owner->get(view_of(array), at, value, where, nullptr);
+  view_of(array).owner->elements().get(view_of(array), at, value, where);
 }
 
 void set_element(const array_state& array, const index* at, const void* value, source_line where) {
-  view_of(array).owner->set(view_of(array), at, value, where);
+  view_of(array).owner->elements().set(view_of(array), at, value, where);
 }
 
 void exchange_element(const array_state& array, const index* at, const void* value, void* old,
                       source_line where) {
-  view_of(array).owner->exchange(view_of(array), at, value, old, where);
+  view_of(array).owner->elements().exchange(view_of(array), at, value, old, where);
 }
 
 std::uint64_t stamp_element(const array_state& array, const index* at) {
-  storage& owner = *view_of(array).owner;
-  owner.locate(view_of(array), at);
-  return owner.stamp();
+  return view_of(array).owner->elements().stamp(view_of(array), at);
 }
 
 void get_stamped_element(const array_state& array, const index* at, void* value,
                          std::uint64_t stamp, bool named, source_line where) {
-  const storage::proxy_age age{stamp, named};
-  view_of(array).owner->get(view_of(array), at, value, where, &age);
+  view_of(array).owner->elements().get(view_of(array), at, value, where, {stamp, named});
 }
+
+bool has_gaps(const array_ref& array) noexcept { return !view_of(*array).fills_cover; }
 
 status status_of(const array_ref& array, const place& at) {
   return owner_of(array).status_at(view_of(*array), at);
 }
 
 array_info info_of(const array_ref& array) { return owner_of(array).info(view_of(*array)); }
-transfer_stats stats_of(const array_ref& array) { return owner_of(array).books().stats(); }
-std::string label_of(const array_ref& array) { return owner_of(array).books().label(); }
+transfer_stats stats_of(const array_ref& array) { return owner_of(array).stats().stats(); }
+std::string label_of(const array_ref& array) { return owner_of(array).stats().label(); }
 
 void set_label(const array_ref& array, std::string label) {
-  owner_of(array).books().set_label(std::move(label));
+  owner_of(array).stats().set_label(std::move(label));
 }
 
 void prefetch(const array_ref& array, const place& at, source_line where) {
-  owner_of(array).prefetch(view_of(*array), at, wanted::stale, where);
+  owner_of(array).scopes().prefetch(view_of(*array), at, wanted::stale, where);
 }
 
 void force_copy_to(const array_ref& array, const place& at, source_line where) {
-  owner_of(array).prefetch(view_of(*array), at, wanted::all, where);
+  owner_of(array).scopes().prefetch(view_of(*array), at, wanted::all, where);
 }
 
 bool pin(const array_ref& array, const place& at) { return owner_of(array).pin(at); }

@@ -5,6 +5,8 @@
 #include <optional>
 
 #include "array/operation.hpp"
+#include "array/reservation.hpp"
+#include "array/stepped_read.hpp"
 #include "base/sizes.hpp"
 #include "base/text.hpp"
 #include "coherence/storage.hpp"
@@ -158,20 +160,42 @@ void copy_with_array(const array_ref& array, access_mode mode, const copy_side& 
 
     const copy_side own = side_of(scopes[0], size);
     copy_and_count(writing ? other : own, writing ? own : other, size, on, at == nullptr || on_host,
-                   writing && !on_host, {where, &view_of(*array).owner->books()});
+                   writing && !on_host, {where, &view_of(*array).owner->stats()});
   });
+}
+
+/// Copies a view with gaps to untracked memory without moving the gaps, if `read_in_place` can.
+/// `place_for(device)` gives the place at which to read a device's replica.
+template <class PlaceFor>
+bool copy_without_gaps(const array_ref& from, const copy_side& target, const PlaceFor& place_for,
+                       source_line where, const char* name) {
+  if (target.texture != nullptr) return false;
+  const auto copy_part = [&](const array_ref& part, const indices& first, device_state* source) {
+    copy_side part_target = target;
+    geometry& bytes = part_target.memory.bytes;
+    bytes.extents = part->elements.extents;
+    for (int d = 0; d < bytes.rank; ++d) bytes.offset += first[d] * bytes.strides[d];
+    copy_with_array(part, access_mode::read, part_target,
+                    source != nullptr ? place_for(*source) : place(host), nullptr, where, name);
+  };
+  return read_in_place(from, device_holding(target.memory.space), std::cref(copy_part));
 }
 
 }  // namespace
 
 void copy(const copy_end& from, const copy_end& to, index element_size, const place* at,
           source_line where) {
+  const operand_reservation reserved{reading(from.array), writing(to.array)};
   check_shapes(from, to);
   if (geometry_of(to).size() == 0) return;
   if (from.array != nullptr && to.array != nullptr) {
     copy_arrays(*from.array, *to.array, at, where, copy_name);
   } else if (from.array != nullptr) {
     const copy_side target = side_of(to, from, element_size);
+    if ((at == nullptr || at->is_host()) &&
+        copy_without_gaps(*from.array, target, place_on, where, copy_name)) {
+      return;
+    }
     const place open_at = place_to_read(*from.array, device_holding(target.memory.space), at);
     copy_with_array(*from.array, access_mode::read, target, open_at, at, where, copy_name);
   } else if (to.array != nullptr) {
@@ -204,6 +228,7 @@ array_ref make_array_from(element_type type, std::span<const index> extents, con
                       shape_text(extents), array->elements.size(), count);
   }
   if (count == 0) return array;
+  const operand_reservation unshared;
   const memory_view memory =
       describe_memory(values, type.size, extents, pitch(), layout::row_major);
   copy_with_array(array, access_mode::overwrite, side_of({.memory = &memory}, {}, type.size), at,
@@ -212,16 +237,22 @@ array_ref make_array_from(element_type type, std::span<const index> extents, con
 }
 
 void read_values(const array_ref& array, void* out, source_line where) {
+  const operand_reservation reserved{reading(array)};
   if (array->elements.size() == 0) return;
-  const memory_view memory = describe_memory(out, array->type.size, array->elements.dimensions(),
-                                             pitch(), layout::row_major);
-  copy_side target{memory};
+  copy_side target{describe_memory(out, array->type.size, array->elements.dimensions(), pitch(),
+                                   layout::row_major)};
   target.memory.space = {memory_kind::pageable};
-  copy_with_array(array, access_mode::read, target, place_to_read(array, nullptr, nullptr), nullptr,
-                  where, "twin::to_vector");
+  // As a host scope does, it waits for the writers and not for the current stream.
+  const auto on_own_stream = [](device_state& device) {
+    return place(twin::stream(device.service_queue()));
+  };
+  if (!copy_without_gaps(array, target, on_own_stream, where, "read")) {
+    copy_with_array(array, access_mode::read, target, host, nullptr, where, "read");
+  }
 }
 
 array_ref clone(const array_ref& array, source_line where) {
+  const operand_reservation reserved{reading(array)};
   array_ref result = make_array(array->type, array->elements.dimensions(), array->layout, where);
   if (array->elements.size() == 0) return result;
   if (const std::optional<place> home = find(array).home) {
@@ -231,6 +262,7 @@ array_ref clone(const array_ref& array, source_line where) {
 }
 
 void fill(const array_ref& array, const void* value, const place* at, source_line where) {
+  const operand_reservation reserved{writing(array)};
   if (array->elements.size() == 0) return;
   const place chosen = at != nullptr ? *at : find(array).home.value_or(current_place());
   const index size = array->type.size;

@@ -1,9 +1,11 @@
 #include "array/operation.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <optional>
 #include <vector>
 
+#include "array/reservation.hpp"
 #include "coherence/storage.hpp"
 
 namespace twin::detail {
@@ -45,6 +47,7 @@ class held_operands {
 
 void run_operation(const char* name, std::span<const operand> operands, const place& at,
                    source_line where, const std::function<void(std::span<const access>)>& enqueue) {
+  assert(operand_reservation::is_held());
   std::vector<std::optional<access>> opening(operands.size());
   std::vector<access> scopes;
   scopes.reserve(operands.size());
@@ -90,6 +93,6 @@ bool same_view(const array_ref& a, const array_ref& b) noexcept {
   return true;
 }
 
-std::string name_of(const array_ref& array) { return view_of(*array).owner->books().name(); }
+std::string name_of(const array_ref& array) { return view_of(*array).owner->stats().name(); }
 
 }  // namespace twin::detail

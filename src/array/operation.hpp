@@ -13,7 +13,8 @@ struct operand {
 
 /// Runs one library operation at `at`. It allocates for every operand, opens those that are read,
 /// then those that are overwritten, and calls `enqueue` with the scopes in the operands' order. If
-/// anything throws before `enqueue` has written, every array keeps its values.
+/// anything throws before `enqueue` has written, every array keeps its values. The caller must have
+/// an `operand_reservation`.
 void run_operation(const char* name, std::span<const operand> operands, const place& at,
                    source_line where, const std::function<void(std::span<const access>)>& enqueue);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <deque>
 #include <map>
 #include <set>
@@ -24,10 +25,13 @@ class ledger {
  public:
   /// Applies `change` to the counters of the program, the storage and the line.
   template <class Change>
-  void count(const origin& from, Change change) {
+  void count(const origin& from, Change change) noexcept {
     change(total);
     if (from.array != nullptr) change(from.array->stats_);
-    change(rows[position_of(from)].stats);
+    try {
+      change(rows[position_of(from)].stats);
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the transfer has been made
+    }
   }
 
   std::size_t position_of(const origin& from) {
@@ -54,7 +58,7 @@ class ledger {
 
   fork_safe_mutex mutex;
   transfer_stats total;
-  std::uint64_t epoch = 1;
+  std::atomic<std::uint64_t> epoch{1};
   std::vector<ledger_row> rows;
   std::deque<ledger_span> spans;
   index spans_dropped = 0;
@@ -77,8 +81,8 @@ class ledger {
   const std::string* row_name(account* array) {
     if (array == nullptr) return &untracked_;
     if (array->epoch_ != epoch) {
-      std::string name = array->label_.empty() ? "from " + line_text(array->made_at_)
-                                               : array->label_.substr(0, longest_name);
+      std::string name = array->label().substr(0, longest_name);
+      if (name.empty()) name = "from " + line_text(array->made_at_);
       const bool room = names_.size() < ledger_snapshot::most_names || names_.contains(name);
       array->row_name_ = room ? &*names_.insert(std::move(name)).first : &other_arrays_;
       array->epoch_ = epoch;
@@ -93,14 +97,26 @@ class ledger {
   std::string other_arrays_ = "(other arrays)";
 };
 
+namespace {
+
+ledger& the_ledger() {
+  assert(!spin_mutex::is_any_held());
+  return immortal<ledger>();
+}
+
+}  // namespace
+
+std::uint64_t ledger_epoch() noexcept { return immortal<ledger>().epoch; }
+
 void account::set_label(std::string label) {
-  const std::scoped_lock lock(immortal<ledger>().mutex);
+  const std::scoped_lock lock(the_ledger().mutex);
+  const std::scoped_lock label_lock(label_mutex_);
   label_ = std::move(label);
   epoch_ = 0;
 }
 
 std::string account::label() const {
-  const std::scoped_lock lock(immortal<ledger>().mutex);
+  const std::scoped_lock lock(label_mutex_);
   return label_;
 }
 
@@ -110,7 +126,7 @@ std::string account::name() const {
 }
 
 transfer_stats account::stats() const {
-  const std::scoped_lock lock(immortal<ledger>().mutex);
+  const std::scoped_lock lock(the_ledger().mutex);
   return stats_;
 }
 
@@ -119,8 +135,8 @@ const char* direction_text(direction way) noexcept {
   return way == direction::to_device ? "upload" : "download";
 }
 
-void record_transfer(const origin& from, direction way, index bytes) {
-  auto& book = immortal<ledger>();
+void record_transfer(const origin& from, direction way, index bytes) noexcept {
+  auto& book = the_ledger();
   const std::scoped_lock lock(book.mutex);
   book.count(from, [&](transfer_stats& stats) {
     ++stats.transfers;
@@ -130,8 +146,8 @@ void record_transfer(const origin& from, direction way, index bytes) {
   });
 }
 
-void record_wait(const origin& from) {
-  auto& book = immortal<ledger>();
+void record_wait(const origin& from) noexcept {
+  auto& book = the_ledger();
   const std::scoped_lock lock(book.mutex);
   book.count(from, [](transfer_stats& stats) { ++stats.host_waits; });
 }
@@ -140,7 +156,7 @@ void record_waste(const origin& from, waste what, index count, index bytes,
                   const source_line* partner) {
   const std::string_view file = partner != nullptr ? partner->file : "";
   const int line = partner != nullptr ? partner->line : 0;
-  auto& book = immortal<ledger>();
+  auto& book = the_ledger();
   const std::scoped_lock lock(book.mutex);
   auto& tallies = book.rows[book.position_of(from)].wastes;
   auto tally = std::ranges::find_if(tallies, [&](const ledger_row::waste_tally& each) {
@@ -155,13 +171,13 @@ void record_waste(const origin& from, waste what, index count, index bytes,
 }
 
 row_ticket ticket_for(const origin& from) {
-  auto& book = immortal<ledger>();
+  auto& book = the_ledger();
   const std::scoped_lock lock(book.mutex);
   return {book.position_of(from), book.epoch};
 }
 
 void record_span(ledger_span span) {
-  auto& book = immortal<ledger>();
+  auto& book = the_ledger();
   const std::scoped_lock lock(book.mutex);
   if (span.row.epoch != book.epoch) return;
   ledger_row& row = book.rows[span.row.position];
@@ -186,13 +202,13 @@ void record_span(ledger_span span) {
 }
 
 ledger_snapshot read_ledger() {
-  auto& book = immortal<ledger>();
+  auto& book = the_ledger();
   const std::scoped_lock lock(book.mutex);
   return {book.rows, {book.spans.begin(), book.spans.end()}, book.spans_dropped};
 }
 
 void reset_ledger() {
-  auto& book = immortal<ledger>();
+  auto& book = the_ledger();
   const std::scoped_lock lock(book.mutex);
   book.reset();
 }
@@ -200,7 +216,7 @@ void reset_ledger() {
 }  // namespace twin::detail
 
 twin::transfer_stats twin::stats() {
-  auto& book = detail::immortal<detail::ledger>();
+  auto& book = detail::the_ledger();
   const std::scoped_lock lock(book.mutex);
   return book.total;
 }

@@ -1,7 +1,8 @@
 #pragma once
 
 // Counts transfers and waits: for the program, for each storage, and for each source line. One lock
-// guards it all, so nothing here belongs on a path that neither moves data nor waits.
+// guards it all, so nothing here belongs on a path that neither moves data nor waits, or under
+// a spin lock.
 
 #include <cstdint>
 #include <string>
@@ -10,11 +11,14 @@
 #include <twin/state.hpp>
 #include <vector>
 
+#include "base/spin_mutex.hpp"
+
 namespace twin::detail {
 
 struct ledger_row;
 
-/// The name and the counters of one storage. The ledger's lock guards it.
+/// The name and the counters of one storage. The ledger's lock guards the counters. The name has
+/// a lock of its own, so an error message can be made under any other.
 class account {
  public:
   explicit account(source_line made_at) noexcept : made_at_(made_at) {}
@@ -30,6 +34,7 @@ class account {
   friend class ledger;
 
   source_line made_at_;
+  mutable spin_mutex label_mutex_;
   std::string label_;
   transfer_stats stats_;
   const std::string* row_name_ = nullptr;  ///< The name in the report, once it has been needed.
@@ -66,8 +71,9 @@ struct kept_line {
   friend auto operator<=>(const kept_line&, const kept_line&) = default;
 };
 
-void record_transfer(const origin& from, direction way, index bytes);
-void record_wait(const origin& from);
+/// If the heap is full, these two count for the program and the storage, but not for the line.
+void record_transfer(const origin& from, direction way, index bytes) noexcept;
+void record_wait(const origin& from) noexcept;
 
 /// Notes `count` cases of a waste, of `bytes` in all. `partner` is a second line that had a part.
 void record_waste(const origin& from, waste what, index count, index bytes,
@@ -107,6 +113,9 @@ struct row_ticket {
 };
 
 row_ticket ticket_for(const origin& from);
+
+/// Changes when the ledger is reset. It takes no lock.
+std::uint64_t ledger_epoch() noexcept;
 
 /// A transfer on a stream, or a wait of a thread. Times are nanoseconds of the steady clock.
 struct ledger_span {

@@ -12,10 +12,24 @@ class spin_mutex {
  public:
   void lock() noexcept {
     if (locked_.exchange(true, std::memory_order_acquire)) lock_contended();
+    if constexpr (counts_holds) ++held_;
   }
-  void unlock() noexcept { locked_.store(false, std::memory_order_release); }
+  void unlock() noexcept {
+    if constexpr (counts_holds) --held_;
+    locked_.store(false, std::memory_order_release);
+  }
+
+  /// Whether this thread holds any, for assertions in code that may block.
+  static bool is_any_held() noexcept { return held_ > 0; }
 
  private:
+#ifdef NDEBUG
+  static constexpr bool counts_holds = false;
+#else
+  static constexpr bool counts_holds = true;
+#endif
+  static inline constinit thread_local int held_ = 0;
+
   /// Polls, then yields, then naps, so a holder that has lost its processor gets it back.
   void lock_contended() noexcept;
 
@@ -25,13 +39,16 @@ class spin_mutex {
 /// A condition under a spin_mutex, which must be held to notify. Without waiters that is free.
 class spin_condition {
  public:
-  template <class Condition>
-  void wait(std::unique_lock<spin_mutex>& lock, Condition met) {
-    while (!met()) {
-      ++waiters_;
-      changed_.wait(lock);
-      --waiters_;
-    }
+  template <class Lock>
+  void wait(Lock& lock) {
+    ++waiters_;
+    changed_.wait(lock);
+    --waiters_;
+  }
+
+  template <class Lock, class Condition>
+  void wait(Lock& lock, Condition met) {
+    while (!met()) wait(lock);
   }
 
   void notify_all() noexcept {

@@ -1,22 +1,26 @@
 target_sources(twin_core PRIVATE
-  backing.cpp
+  access_gate.cpp
+  checked_scopes.cpp
+  coherence_state.cpp
+  element_fetcher.cpp
+  element_io.cpp
+  mover.cpp
+  mover_delivery.cpp
   open_scopes.cpp
-  pending_writes.cpp
   planner.cpp
-  read_ahead.cpp
   poison.cpp
+  reallocation.cpp
+  replica_memory.cpp
+  replica_set.cpp
   residents.cpp
   scope_check.cpp
+  scope_io.cpp
   storage.cpp
-  storage_checks.cpp
-  storage_delivery.cpp
-  storage_elements.cpp
-  storage_fetch.cpp
-  storage_memory.cpp
-  storage_moves.cpp
-  storage_resize.cpp
-  storage_scopes.cpp
-  storage_wrapping.cpp
+  storage_context.cpp
+  touched_pages.cpp
   use_list.cpp
   waste_watch.cpp
-  wrapped_range.cpp)
+  wrapped_range.cpp
+  wrapping.cpp
+  write_index.cpp
+  write_log.cpp)

@@ -9,12 +9,12 @@
 
 namespace twin::detail {
 
-/// What checked mode keeps for one backing. The storage's lock guards it.
+/// What checked mode keeps for one replica_memory. The storage's lock guards it.
 struct memory_checks {
   /// Tells the checks of other scopes that these elements are about to be written on `line`.
-  void excuse(const box& where, const timeline* line) const {
+  void exempt(const box& region, const timeline* line) const {
     for (const std::weak_ptr<scope_check>& each : watchers) {
-      if (const auto check = each.lock()) check->excuse(where, line);
+      if (const auto check = each.lock()) check->exempt(region, line);
     }
   }
 

@@ -13,7 +13,7 @@ const scope_entry* open_scopes::conflict_with(const scope_entry& request) const 
   return find([&](const scope_entry& open) {
     const bool forbidden = open.at == request.at ? reads && open.mode == access_mode::overwrite
                                                  : open.writes() || request.writes();
-    return forbidden && open.where.overlaps(request.where);
+    return forbidden && open.region.overlaps(request.region);
   });
 }
 
@@ -46,6 +46,7 @@ void open_scopes::remove(int ticket) noexcept {
   elsewhere_ -= static_cast<int>(freed.entry.at != first_place_);
 
   freed.undo.reset();
+  freed.check.reset();
   freed.open = false;
   freed.next_free = std::exchange(first_free_, ticket);
 

@@ -7,7 +7,7 @@
 #include <twin/detail/access.hpp>
 #include <vector>
 
-#include "coherence/pending_writes.hpp"
+#include "coherence/coherence_state.hpp"
 #include "coherence/planner.hpp"
 #include "device/queue.hpp"
 
@@ -27,19 +27,13 @@ struct place_key {
   friend bool operator==(const place_key&, const place_key&) = default;
 };
 
-/// What an operation's `overwrite` destroyed when it opened, in case its work is never enqueued.
-struct undo_record {
-  std::vector<region_map::piece> validity;
-  pending_writes::batch writes;
-};
-
 struct scope_entry {
-  box where;
+  box region;
   access_mode mode = access_mode::read;
   place_key at;
-  source_line line;
+  source_line location;
   const char* operation = nullptr;  ///< The library call that it serves, if any.
-  memory_set memory = 0;
+  replica_mask replica = 0;
 
   [[nodiscard]] bool writes() const noexcept { return mode != access_mode::read; }
 };

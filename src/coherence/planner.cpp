@@ -14,9 +14,9 @@ bool extend(planned_move& move, const region_map::piece& next) noexcept {
   if (move.source != next.value) return false;
   indices step = move.step;
   if (move.count == 1) {
-    for (int d = 0; d < next.where.rank; ++d) step[d] = next.where.lo[d] - move.first.lo[d];
+    for (int d = 0; d < next.region.rank; ++d) step[d] = next.region.lo[d] - move.first.lo[d];
   }
-  if (move.first.shifted(step, move.count) != next.where) return false;
+  if (move.first.shifted(step, move.count) != next.region) return false;
   move.step = step;
   ++move.count;
   return true;
@@ -24,36 +24,36 @@ bool extend(planned_move& move, const region_map::piece& next) noexcept {
 
 }  // namespace
 
-std::vector<planned_move> plan_moves(const region_map& validity, const box& where,
-                                     memory_set target, std::span<const memory_set> sources,
+std::vector<planned_move> plan_moves(const region_map& validity, const box& region,
+                                     replica_mask target, std::span<const replica_mask> sources,
                                      wanted which) {
-  const auto source_for = [&](memory_set holders) -> memory_set {
+  const auto source_for = [&](replica_mask holders) -> replica_mask {
     if ((holders & target) != 0)
-      holders = which == wanted::all ? holders & ~(target | zero_memory) : 0;
+      holders = which == wanted::all ? holders & ~(target | zero_replica) : 0;
     const auto found =
-        std::ranges::find_if(sources, [&](memory_set each) { return (holders & each) != 0; });
+        std::ranges::find_if(sources, [&](replica_mask each) { return (holders & each) != 0; });
     return found == sources.end() ? 0 : *found;
   };
 
   std::vector<planned_move> moves;
-  for (const region_map::piece& piece : validity.pieces(where, source_for)) {
+  for (const region_map::piece& piece : validity.pieces(region, source_for)) {
     if (piece.value == 0) continue;
     const auto latest = std::span(moves).last(std::min(moves.size(), moves_to_try));
     if (std::none_of(latest.rbegin(), latest.rend(),
                      [&](auto& move) { return extend(move, piece); })) {
-      moves.push_back({piece.value, piece.where});
+      moves.push_back({piece.value, piece.region});
     }
   }
   return moves;
 }
 
-index current_volume(const region_map& validity, const box& where, memory_set memories) {
-  const region_map::summary all = validity.summarize(where);
-  if ((all.everywhere & memories) != 0) return where.volume();
-  if ((all.somewhere & memories) == 0) return 0;
+index current_volume(const region_map& validity, const box& region, replica_mask replicas) {
+  const region_map::summary all = validity.summarize(region);
+  if ((all.everywhere & replicas) != 0) return region.volume();
+  if ((all.somewhere & replicas) == 0) return 0;
   index volume = 0;
-  for (const region_map::piece& piece : validity.pieces(where)) {
-    if ((piece.value & memories) != 0) volume += piece.where.volume();
+  for (const region_map::piece& piece : validity.pieces(region)) {
+    if ((piece.value & replicas) != 0) volume += piece.region.volume();
   }
   return volume;
 }

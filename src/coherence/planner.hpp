@@ -9,17 +9,17 @@
 
 namespace twin::detail {
 
-/// A set of a storage's memories, one bit each. The validity map holds these.
-using memory_set = std::uint64_t;
+/// A set of a storage's replicas, one bit each. The validity map holds these.
+using replica_mask = std::uint64_t;
 
-inline constexpr memory_set host_memory = 1;
+inline constexpr replica_mask host_replica = 1;
 
-/// Elements that were never written are current in this imaginary memory, which holds zeros.
-inline constexpr memory_set zero_memory = memory_set{1} << 63U;
+/// Elements that were never written are current in this imaginary replica, which is all zeros.
+inline constexpr replica_mask zero_replica = replica_mask{1} << 63U;
 
 /// One copy: `count` boxes from `source`, each `step` after the one before.
 struct planned_move {
-  memory_set source = 0;
+  replica_mask source = 0;
   box first;
   index count = 1;
   indices step{};
@@ -42,13 +42,13 @@ enum class wanted : std::uint8_t {
   all,    ///< Also those that are, if a real memory has them too.
 };
 
-/// The copies that bring the wanted elements of `where` to `target`. Each element comes from the
+/// The copies that bring the wanted elements of `region` to `target`. Each element comes from the
 /// first of `sources` that has it. Evenly spaced boxes of one size become one move.
-std::vector<planned_move> plan_moves(const region_map& validity, const box& where,
-                                     memory_set target, std::span<const memory_set> sources,
+std::vector<planned_move> plan_moves(const region_map& validity, const box& region,
+                                     replica_mask target, std::span<const replica_mask> sources,
                                      wanted which = wanted::stale);
 
-/// The number of elements of `where` that are current in any of `memories`.
-index current_volume(const region_map& validity, const box& where, memory_set memories);
+/// The number of elements of `region` that are current in any of `replicas`.
+index current_volume(const region_map& validity, const box& region, replica_mask replicas);
 
 }  // namespace twin::detail

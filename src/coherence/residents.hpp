@@ -10,11 +10,28 @@
 
 namespace twin::detail {
 
-class storage;
+class replica_set;
 
-/// The storages that have had device memory, and the choice of which copy to evict when there is no
-/// room: a stale one, else one that another memory holds too, else one that must be written back;
-/// and among those the least recently used. Its lock is taken before a storage's, never after.
+/// What evicting a replica takes: nothing, as it is stale; a later reload; or a write-back too.
+enum class eviction_cost : std::uint8_t { stale, shared, dirty };
+
+/// A storage's answer to whether its replica on a device can go.
+struct eviction_offer {
+  const char* obstacle = nullptr;   ///< Why it must stay, or null.
+  bool obstacle_will_pass = false;  ///< Whether that is only another thread's step.
+  eviction_cost cost = eviction_cost::dirty;
+  std::uint64_t last_used = 0;
+  index bytes = 0;
+};
+
+struct eviction {
+  fence freed;
+  bool wrote_back = false;
+};
+
+/// The storages that have had device memory, and the choice of which replica to evict when there is
+/// no room: the cheapest, and among those the least recently used. Its lock is taken before a
+/// storage's, never after.
 class residents final : public evictor {
  public:
   /// A forked child starts a list of its own, as a thread that it lacks may hold its parent's
@@ -28,42 +45,42 @@ class residents final : public evictor {
     return stamp;
   }
 
-  void add(storage& resident);
-  void remove(storage& resident) noexcept;
+  /// A storage's place in a list, whose lock guards it.
+  struct membership {
+    const residents* list = nullptr;
+    std::list<replica_set*>::iterator entry;
+  };
+
+  void add(replica_set& resident, membership& member);
+  static void leave(replica_set& resident, const membership& member) noexcept;
 
   std::optional<fence> evict_one(device_state& device) override;
   std::string largest_holders(const device_state& device) override;
 
  private:
-  enum class cost : std::uint8_t { stale, shared, dirty };
-
   struct candidate {
-    cost price;
+    eviction_cost cost;
     std::uint64_t last_used;
-    storage* owner;
+    replica_set* owner;
   };
 
-  /// Why the storage's copy on `device` must stay, or null if it can go. It must be locked.
-  static const char* obstacle(storage& owner, const device_state& device);
-  static cost cost_of(storage& owner, const device_state& device);
-
-  /// The copy that should go next. If there is none, sets `busy` if one can go once another
+  /// The replica that should go next. If there is none, sets `busy` if one can go once another
   /// thread's step is over.
   std::optional<candidate> best_candidate(const device_state& device, bool& busy);
   void make_shortlist(const device_state& device, bool& busy);
-  void clean_ahead(device_state& device);
+  void write_back_ahead(device_state& device);
 
   static inline std::atomic<std::uint64_t> clock_{0};
 
   int generation_ = process_generation();
   residents* inherited_ = nullptr;  ///< Kept only so that it is not taken for a leak.
   std::mutex mutex_;
-  std::list<storage*> storages_;
+  std::list<replica_set*> storages_;
   std::atomic<int> write_backs_in_a_row_{0};
 
   /// The best victims of the last scan, the best last, and those of their storages that still live.
   std::vector<candidate> shortlist_;
-  std::unordered_set<const storage*> shortlisted_;
+  std::unordered_set<const replica_set*> shortlisted_;
   const device_state* shortlist_device_ = nullptr;
 };
 

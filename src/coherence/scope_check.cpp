@@ -95,17 +95,17 @@ scope_check::scope_check(subject what)
   }
 }
 
-void scope_check::excuse(const box& written, const timeline* line) {
+void scope_check::exempt(const box& written, const timeline* line) {
   const std::scoped_lock lock(mutex_);
   if (line != nullptr && line == closed_on_) return;  // It comes after the second copy.
-  if (excused_.size() < most_excuses) {
-    excused_.push_back(written);
+  if (exempted_.size() < most_excuses) {
+    exempted_.push_back(written);
   } else {
-    excused_.back().cover(written);
+    exempted_.back().cover(written);
   }
 }
 
-void scope_check::copy_out(host_block window::* which, const queue& on) {
+void scope_check::copy_out(host_block window::*which, const queue& on) {
   for (window& part : windows_) {
     host_block& copy = part.*which = host_block(part.end - part.begin);
     carry_out({{what_.data + part.begin, copy.data(), part.end - part.begin},
@@ -217,7 +217,7 @@ void scope_check::find_stray_write(const window& part) {
   if (std::memcmp(before, after, unsigned_size(bytes)) == 0) return;
 
   std::unique_lock lock(mutex_);
-  const std::vector<box> excused = excused_;
+  const std::vector<box> exempted = exempted_;
   lock.unlock();
   const auto report = [&](const std::string& mistake) {
     report_mistake("stray " + line_text(what_.line), what_.text + mistake);
@@ -231,7 +231,7 @@ void scope_check::find_stray_write(const window& part) {
     }
     const index flat = offset / size;
     const indices point = what_.shape.point_at(flat);
-    if (std::ranges::none_of(excused, [&](const box& each) { return each.contains(point); })) {
+    if (std::ranges::none_of(exempted, [&](const box& each) { return each.contains(point); })) {
       // Only now, as a resize may have made elements past the end that others are free to write.
       if (flat >= what_.shape.size()) {
         report(fmt::format(": its work wrote past the end of the array, at element {} of {}", flat,

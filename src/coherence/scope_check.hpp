@@ -35,7 +35,7 @@ class scope_check {
   explicit scope_check(subject what);
 
   /// Somebody else may change these elements, on `line` or on the host if that is null.
-  void excuse(const box& written, const timeline* line);
+  void exempt(const box& written, const timeline* line);
 
   /// Takes the first copy. An `overwrite` is then filled with a pattern if `may_poison`.
   void begin(const queue& on, bool may_poison) noexcept;
@@ -58,7 +58,7 @@ class scope_check {
     host_block after;
   };
 
-  void copy_out(host_block window::* which, const queue& on);
+  void copy_out(host_block window::*which, const queue& on);
   void poison(const queue& on);
   void compare();
   void find_stray_write(const window& part);
@@ -73,7 +73,7 @@ class scope_check {
   fence copied_;
 
   std::mutex mutex_;
-  std::vector<box> excused_;
+  std::vector<box> exempted_;
   const timeline* closed_on_ = nullptr;
 };
 

@@ -1,203 +1,246 @@
-// A storage's life, its claims, and the questions that can be asked of it.
-
 #include "coherence/storage.hpp"
 
 #include <algorithm>
 
+#include "base/heap_reserve.hpp"
 #include "base/sizes.hpp"
 #include "base/text.hpp"
-#include "coherence/residents.hpp"
+#include "coherence/reallocation.hpp"
+#include "coherence/wrapping.hpp"
 
 namespace twin::detail {
 
-namespace {
-
-storage_view whole_view(element_type type, std::span<const index> extents, layout order) {
-  return {{dense_geometry(extents, order, 1, type.size, "twin::array"), type, order}};
-}
-
-}  // namespace
-
 storage::storage(element_type type, std::span<const index> extents, layout order,
                  source_line made_at)
-    : whole_(whole_view(type, extents, order)),
-      shape_(extents, order),
-      account_(made_at),
-      made_at_(made_at),
-      replicas_(1),
-      validity_(shape_.whole(), zero_memory),
-      pending_(type.size),
-      cache_(type.size) {
-  whole_.owner = this;
-  whole_.cover = shape_.whole();
+    : whole_{{dense_geometry(extents, order, 1, type.size, "twin::array"), type, order}, this},
+      context_(whole_, made_at) {
+  whole_.cover = context_.everything();
 }
 
 storage::~storage() {
-  if (replicas_.size() > 1) residents::of_this_process().remove(*this);
-  lock_type lock(mutex_);
-  await_quiet(lock);  // Another thread may be evicting it.
-  for (replica& copy : replicas_) {
-    if (!copy.memory || !copy.memory->is_foreign()) continue;
-    try {
-      write_back(lock, copy, made_at_);
-    } catch (const std::exception& cause) {
-      const bool inherited = std::ranges::any_of(replicas_, [](const replica& each) {
-        return each.device != nullptr && each.device->driver().is_inherited();
-      });
-      if (!inherited) warn("wrapped memory was not brought up to date", cause.what());
-    }
+  replicas_.stop_evictions();
+  lock held = context_.gate.enter();
+  context_.gate.await_quiet(held);  // Another thread may be evicting it.
+  for (const replica& each : replicas_.all()) {
+    if (!each.is_wrapped()) continue;
+    finish_despite_bad_alloc([&] {
+      try {
+        write_back(held, context_, replicas_, each, context_.made_at);
+      } catch (const error& cause) {
+        const bool inherited = std::ranges::any_of(replicas_.all(), [](const replica& other) {
+          return other.device != nullptr && other.device->driver().is_inherited();
+        });
+        if (!inherited) warn("wrapped memory was not brought up to date", cause.what());
+      }
+    });
   }
 }
 
 storage_view storage::add_view(const storage_view& parent,
                                const std::function<geometry(const geometry&)>& derive) {
-  lock_type lock(mutex_);
-  changed_.wait(lock, [&] { return !all_claimed_; });  // It may be changing its shape.
+  lock held = context_.gate.enter();
+  context_.gate.await_whole_claim(held);  // It may be changing its shape.
   storage_view view{{derive(parent.elements), parent.type, parent.layout}, this};
-  view.cover = shape_.cover(view.elements);
+  view.cover = context_.shape().cover(view.elements);
   view.fills_cover = view.elements.size() == view.cover.volume();
   ++views_;
   return view;
 }
 
-bool storage::has_strided_memory() {
-  const lock_type lock(mutex_);
-  return std::ranges::any_of(
-      replicas_, [](const replica& copy) { return copy.memory && !copy.memory->is_dense(); });
-}
-
-bool storage::has_open_scopes() {
-  const lock_type lock(mutex_);
-  return !scopes_.empty();
-}
-
-storage::claim::claim(storage& owner, const box& where) : owner_(&owner), where_(where) {
-  owner.claims_.push_back(&where_);
-}
-
-storage::claim::claim(storage& owner) : claim(owner, owner.shape_.whole()) {
-  whole_ = owner.all_claimed_ = true;
-}
-
-storage::claim::~claim() {
-  std::erase(owner_->claims_, &where_);
-  if (whole_) owner_->all_claimed_ = false;
-  owner_->changed_.notify_all();
-}
-
-[[gnu::noinline]] void storage::await_claims_slowly(lock_type& lock, const box& where) {
-  changed_.wait(lock, [&] {
-    return !all_claimed_ &&
-           std::ranges::none_of(claims_, [&](const box* each) { return each->overlaps(where); });
-  });
-}
-
-bool storage::is_quiet() const noexcept { return claims_.empty() && visitors_ == 0; }
-
-void storage::await_quiet(lock_type& lock) {
-  changed_.wait(lock, [&] { return is_quiet(); });
-}
-
-void storage::note_write() noexcept {
-  stamp_.store(stamp_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
-  last_writer_ = pthread_self();
-}
-
-storage::replica* storage::find_replica(const device_state* device) noexcept {
-  const auto found = std::ranges::find(replicas_, device, &replica::device);
-  return found == replicas_.end() ? nullptr : &*found;
-}
-
-storage::replica& storage::replica_with(memory_set bit) noexcept {
-  return *std::ranges::find(replicas_, bit, &replica::bit);
-}
-
-[[gnu::noinline]] storage::replica& storage::add_replica(device_state* device) {
-  const memory_set bit = replicas_.back().bit << 1U;
-  if (bit == zero_memory) {
-    fail<device_error>("twin: {} has been on {} devices, which is the most for one array",
-                       account_.name(), replicas_.size() - 1);
+void storage::resize(const storage_view& view, index extent, bool only_reserve,
+                     source_line location) {
+  const char* const operation = only_reserve ? "twin::reserve" : "twin::resize";
+  lock held = context_.gate.enter();
+  context_.gate.await_idle(held);
+  replicas_.require_unused(operation, location, nullptr);
+  if (&view != &whole_ || views_ > 0) {
+    fail<access_error>(
+        "{} at {}: {} has {} live slices or reshaped views, which it would invalidate", operation,
+        line_text(location), stats().name(), views_.load());
   }
-  return replicas_.emplace_back(replica{device, bit});
+  if (std::ranges::any_of(replicas_.all(), &replica::is_wrapped)) {
+    fail<access_error>("{} at {}: the memory of {} is the caller's; detach it first", operation,
+                       line_text(location), stats().name());
+  }
+  geometry elements = whole_.elements;
+  elements.extents[whole_.layout == layout::row_major ? 0 : elements.rank - 1] = extent;
+  elements = dense_geometry(elements.dimensions(), whole_.layout, 1, whole_.type.size, operation);
+  const index bytes = elements.size() * whole_.type.size;
+
+  // An array that grows once stays close to its data in size. One that keeps growing gets half as
+  // much again each time, so that appending takes amortised constant time.
+  const index half = context_.bytes() / 2;
+  const index headroom = only_reserve ? 0 : (has_grown_ ? half : std::min(half, MiB));
+  const access_gate::claim mine = context_.claim_all();
+  grow_replicas(held, context_, replicas_, bytes, headroom, location);
+  if (only_reserve) {
+    replicas_.reserve(bytes);
+    return;
+  }
+
+  const grid shape(elements.dimensions(), whole_.layout);
+  box kept = context_.everything();
+  const bool shrinks = extent < kept.hi[0];
+  has_grown_ = has_grown_ || (extent > kept.hi[0] && kept.volume() > 0);
+  kept.hi[0] = std::min(kept.hi[0], extent);
+  box added = shape.whole();
+  added.lo[0] = kept.hi[0];
+  const replica_mask complete =
+      kept.volume() > 0 ? context_.state.validity().everywhere(kept, ~zero_replica) : 0;
+
+  context_.state.resized(shape);
+  whole_.elements = elements;
+  whole_.cover = shape.whole();
+  for (const replica& each : replicas_.all()) {
+    if (each.memory && shrinks) each.memory->holds_initial_zeros = false;
+  }
+
+  // A replica that was complete stays so. If that fails, the zeros come when they are first used.
+  try {
+    for (const replica& each : replicas_.all()) {
+      if ((complete & each.bit) == 0 || each.is_lost()) continue;
+      mover(context_, replicas_)
+          .run_moves(held, context_.state.validity(), added, each, {location});
+    }
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+  }
 }
 
-std::string storage::text_of(const scope_entry& scope) const {
-  return fmt::format(
-      "{} of {}{}", scope_text(scope), account_.name(),
-      whole_.elements.rank == 0 ? "" : box_text(scope.where, shape_.whole(), whole_.layout));
+void storage::hold(const place& at) {
+  device_state* const device = memory_owner(at);
+  const queue* const on = device != nullptr ? at.queue().get() : nullptr;
+  if (on != nullptr) on->begin_work();
+  lock held = context_.gate.enter();
+  context_.gate.await_whole_claim(held);
+  const replica& which = replicas_.on(device);
+  if (!which.memory && context_.bytes() > 0) replicas_.allocate(held, which, on, true);
+  replicas_.hold(which);
 }
 
-status storage::status_of(const storage_view& view, const replica* copy) {
+void storage::let_go(const device_state* device) noexcept {
+  const lock held = context_.gate.enter();
+  replicas_.let_go(*replicas_.find(device));
+}
+
+bool storage::pin(const place& at) {
+  device_state* const device = memory_owner(at);
+  lock held = context_.gate.enter();
+  context_.gate.await_whole_claim(held);
+  if (device == nullptr || context_.bytes() == 0) return false;
+  const access_gate::transit moving(context_.gate);
+  replicas_.allocate(held, replicas_.host(), nullptr, true);
+  replica_memory& memory = *replicas_.host().memory;
+  const access_gate::unlocked meanwhile(held);
+  return memory.pin_for(*device);
+}
+
+void storage::release(const place& at, source_line location) {
+  release_replica(context_, replicas_, at, location);
+}
+
+void storage::attach(foreign_memory memory, const place& at, contents holds, source_line location) {
+  attach_memory(context_, replicas_, std::move(memory), at, holds, location);
+}
+
+void storage::detach(const place& at, source_line location) {
+  detach_memory(context_, replicas_, at, location);
+}
+
+bool storage::has_strided_memory() {
+  const lock held = context_.gate.enter();
+  return std::ranges::any_of(
+      replicas_.all(), [](const replica& each) { return each.memory && !each.memory->is_dense(); });
+}
+
+bool storage::is_open(const storage_view& view) {
+  const lock held = context_.gate.enter();
+  return context_.gate.scopes().find(
+             [&](const scope_entry& open) { return open.region.overlaps(view.cover); }) != nullptr;
+}
+
+bool storage::is_being_written(const storage_view& view) {
+  const lock held = context_.gate.enter();
+  return context_.gate.scopes().find([&](const scope_entry& open) {
+    return open.writes() && open.region.overlaps(view.cover);
+  }) != nullptr;
+}
+
+storage::read_plan storage::cheapest_read(const storage_view& view, device_state* target) {
+  const lock held = context_.gate.enter();
+  const auto plan_for = [&](const replica& source) {
+    const index present =
+        current_volume(context_.state.validity(), view.cover, source.bit | zero_replica);
+    const index own = source.device == target ? view.elements.size() : 0;
+    return read_plan{source.device, (view.cover.volume() - present - own) * view.type.size};
+  };
+  read_plan best = plan_for(replicas_.host());
+  for (const replica& each : replicas_.all()) {
+    if (each.device == nullptr || !each.memory || each.is_lost()) continue;
+    const read_plan plan = plan_for(each);
+    if (plan.extra_bytes < best.extra_bytes) best = plan;
+  }
+  return best;
+}
+
+status storage::status_of(const storage_view& view, const replica* which) const {
   const index total = view.cover.volume();
   if (total == 0) return status::synchronized;
-  if (copy == nullptr || !copy->memory) return status::uninitialized;
-  index current = current_volume(validity_, view.cover, copy->bit);
+  if (which == nullptr || !which->memory) return status::uninitialized;
+  index current = current_volume(context_.state.validity(), view.cover, which->bit);
   // What the host is owed takes no transfer, so it counts as being there.
-  if (copy->device != nullptr) {
-    current -= std::ssize(pending_.select(shape_, view.cover, copy->bit).entries);
+  if (which->device != nullptr) {
+    current -= std::ssize(context_.state.owed_writes(view.cover, which->bit).entries);
   }
   if (current == total) return status::synchronized;
   return current == 0 ? status::unsynchronized : status::partial;
 }
 
 status storage::status_at(const storage_view& view, const place& at) {
-  const lock_type lock(mutex_);
-  return status_of(view, find_replica(memory_owner(at)));
+  const lock held = context_.gate.enter();
+  return status_of(view, replicas_.find(memory_owner(at)));
 }
 
 array_info storage::info(const storage_view& view) {
-  const lock_type lock(mutex_);
+  const lock held = context_.gate.enter();
   const std::span<const index> extents = view.elements.dimensions();
   array_info result{.type = name_of(view.type),
                     .shape = {extents.begin(), extents.end()},
                     .layout = view.layout,
                     .bytes = view.elements.size() * view.type.size,
-                    .label = account_.label(),
-                    .pieces = validity_.size()};
-  for (const replica& copy : replicas_) {
-    result.places.push_back({copy.device ? copy.device->name() : "host", status_of(view, &copy)});
+                    .label = stats().label(),
+                    .pieces = context_.state.validity().size()};
+  for (const replica& each : replicas_.all()) {
+    result.places.push_back({each.device ? each.device->name() : "host", status_of(view, &each)});
   }
   return result;
-}
-
-storage::replica* storage::fullest_replica(const box& where, const device_state* preferred) {
-  replica* best = nullptr;
-  std::tuple<index, bool> best_score{0, true};
-  for (replica& copy : replicas_) {
-    if (copy.device != nullptr && copy.device->driver().is_lost()) continue;
-    const std::tuple score{current_volume(validity_, where, copy.bit), copy.device == preferred};
-    if (score > best_score) {
-      best = &copy;
-      best_score = score;
-    }
-  }
-  return best;
 }
 
 storage::whereabouts storage::find(const storage_view& view, const device_state* preferred) {
   const place current = current_place();
   if (preferred == nullptr) preferred = memory_owner(current);
 
-  const lock_type lock(mutex_);
-  const region_map::summary all = validity_.summarize(view.cover);
-  const replica* best = fullest_replica(view.cover, preferred);
-  whereabouts result{.some_on_host = (all.somewhere & host_memory) != 0,
-                     .all_on_host = (all.everywhere & host_memory) != 0};
+  lock held = context_.gate.enter();
+  const region_map::summary all = context_.state.validity().summarize(view.cover);
+  const replica* const best = replicas_.fullest(view.cover, preferred);
+  whereabouts result{.some_on_host = (all.somewhere & host_replica) != 0,
+                     .all_on_host = (all.everywhere & host_replica) != 0};
   if (best == nullptr) {
     // Only zeros with element writes, or a lost device, hold values without being found.
-    if (all.somewhere != zero_memory || !pending_.empty()) result.home = twin::host;
+    if (all.somewhere != zero_replica || !context_.state.log().empty()) result.home = twin::host;
     return result;
   }
   result.all_at_home = (all.everywhere & best->bit) != 0;
 
   // Of the places that share a memory, take the one that the caller is most likely working at.
-  const bool in_host_scope = scopes_.find([&](const scope_entry& open) {
-    return open.at == place_key::of(twin::host) && open.where.overlaps(view.cover);
+  device_state* const holder = best->device;
+  const bool in_host_scope = context_.gate.scopes().find([&](const scope_entry& open) {
+    return open.at == place_key::of(twin::host) && open.region.overlaps(view.cover);
   }) != nullptr;
-  if (memory_owner(current) == best->device && !(in_host_scope && best->device == nullptr)) {
+  held.unlock();
+  if (memory_owner(current) == holder && !(in_host_scope && holder == nullptr)) {
     result.home = current;
   } else {
-    result.home = best->device != nullptr ? place(device(*best->device)) : place(twin::host);
+    result.home = holder != nullptr ? place(device(*holder)) : place(twin::host);
   }
   return result;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/heap_reserve.hpp"
+
 namespace twin::detail {
 
 void fence_set::add(const fence& more) {
@@ -14,77 +16,87 @@ void fence_set::add(const fence& more) {
   }
 }
 
-void use_list::add(const box& where, use_kind kind, const std::shared_ptr<timeline>& line,
-                   std::uint64_t tick) {
+void use_list::add(const box& region, use_kind kind, const std::shared_ptr<timeline>& line,
+                   std::uint64_t tick) noexcept {
   // A repeated scope finds its last use, and only moves it forward.
   for (auto it = uses_.rbegin(); it != uses_.rend(); ++it) {
-    if (it->done.line == line && it->kind == kind && where.contains(it->where)) {
-      it->where = where;
+    if (it->done.line == line && it->kind == kind && region.contains(it->region)) {
+      it->region = region;
       it->done.tick = std::max(it->done.tick, tick);
       return;
     }
   }
-  append({{line, tick}, kind, where});
+  append({{line, tick}, kind, region});
 }
 
-[[gnu::noinline]] void use_list::append(const use& more) {
+[[gnu::noinline]] void use_list::append(const use& more) noexcept {
   if (uses_.size() >= shrink_at_) shrink();
-  uses_.push_back(more);
+  finish_despite_bad_alloc([&] { uses_.push_back(more); });
 }
 
-void use_list::shrink() {
+void use_list::shrink() noexcept {
   forget_finished();
   if (uses_.size() > slack / 2) {
-    std::vector<use> merged;
+    auto end = uses_.begin();
     for (use& each : uses_) {
-      const auto same = std::ranges::find_if(merged, [&](const use& other) {
+      const auto same = std::find_if(uses_.begin(), end, [&](const use& other) {
         return other.done.line == each.done.line && other.kind == each.kind;
       });
-      if (same == merged.end()) {
-        merged.push_back(std::move(each));
+      if (same == end) {
+        std::swap(*end++, each);
       } else {
-        same->where.cover(each.where);
+        same->region.cover(each.region);
         same->done.tick = std::max(same->done.tick, each.done.tick);
       }
     }
-    uses_ = std::move(merged);
+    uses_.erase(end, uses_.end());
   }
   shrink_at_ = uses_.size() + slack;
 }
 
-void use_list::conflicts(const box& where, use_kind kind, const timeline* own,
+void use_list::conflicts(const box& region, use_kind kind, const timeline* own,
                          fence_set& out) const {
   for (const use& each : uses_) {
     if (each.done.line.get() == own) continue;
     // A lost device reads nothing any more. What it was to write never came, so that use stays, and
     // makes every reader throw.
     if (each.kind == use_kind::reads && (kind == use_kind::reads || each.done.is_lost())) continue;
-    if (each.where.overlaps(where)) out.add(each.done);
+    if (each.region.overlaps(region)) out.add(each.done);
   }
 }
 
-void use_list::supersede(const box& where, const timeline* writer, std::uint64_t tick) noexcept {
+void use_list::supersede(const box& region, const timeline* writer, std::uint64_t tick) noexcept {
   std::erase_if(uses_, [&](const use& each) {
     const bool kept =
         each.done.line.get() == writer &&
-        (each.done.tick > tick || (each.kind == use_kind::writes && each.where == where));
-    return !kept && where.contains(each.where);
+        (each.done.tick > tick || (each.kind == use_kind::writes && each.region == region));
+    return !kept && region.contains(each.region);
   });
 }
 
-void use_list::require_written(const box& where) const {
+void use_list::require_written(const box& region) const {
   for (const use& each : uses_) {
-    if (each.kind == use_kind::writes && !each.done.known_done() && each.where.overlaps(where)) {
+    if (each.kind == use_kind::writes && !each.done.known_done() && each.region.overlaps(region)) {
       each.done.line->device().require_usable();
     }
   }
+}
+
+std::vector<box> use_list::lost_writes() const {
+  std::vector<box> result;
+  for (const use& each : uses_) {
+    if (each.kind == use_kind::writes && each.done.is_lost() && !each.done.known_done()) {
+      result.push_back(each.region);
+    }
+  }
+  return result;
 }
 
 std::vector<box> use_list::unfinished_writes(const timeline* own) const {
   std::vector<box> result;
   for (const use& each : uses_) {
     if (each.kind == use_kind::writes && each.done.line.get() != own && !each.done.known_done()) {
-      result.push_back(each.where);
+      result.push_back(each.region);
     }
   }
   return result;
@@ -95,7 +107,7 @@ std::vector<box> use_list::last_writes() const {
   for (const use& each : uses_) {
     const auto follows = [&](const use& other) {
       return other.kind == use_kind::writes && other.done.line == each.done.line &&
-             other.done.tick > each.done.tick && other.where.overlaps(each.where);
+             other.done.tick > each.done.tick && other.region.overlaps(each.region);
     };
     if (each.kind == use_kind::writes && !each.done.known_done() &&
         std::ranges::none_of(uses_, follows)) {
@@ -104,7 +116,7 @@ std::vector<box> use_list::last_writes() const {
   }
   std::ranges::sort(last, {}, [](const use* each) { return each->done.tick; });
   std::vector<box> boxes(last.size());
-  std::ranges::transform(last, boxes.begin(), &use::where);
+  std::ranges::transform(last, boxes.begin(), &use::region);
   return boxes;
 }
 
@@ -127,9 +139,9 @@ fence_set use_list::excess() const {
   return oldest;
 }
 
-void use_list::hand_over(const fence_set& followed, const fence& heir) {
+void use_list::hand_over(const fence_set& followed, const fence& successor) noexcept {
   for (use& each : uses_) {
-    if (!each.done.known_done() && followed.covers(each.done)) each.done = heir;
+    if (!each.done.known_done() && followed.covers(each.done)) each.done = successor;
   }
   shrink();
 }

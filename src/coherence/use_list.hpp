@@ -37,25 +37,35 @@ class fence_set {
 /// waits. Its calls make no driver call.
 class use_list {
  public:
-  void add(const box& where, use_kind kind, const std::shared_ptr<timeline>& line,
-           std::uint64_t tick);
+  void add(const box& region, use_kind kind, const std::shared_ptr<timeline>& line,
+           std::uint64_t tick) noexcept;
 
-  /// Adds to `out` what a new use of `where` must follow: earlier writers, and if it writes,
+  /// Adds to `out` what a new use of `region` must follow: earlier writers, and if it writes,
   /// earlier readers. Leaves out the stream `own`, which is in order anyway.
-  void conflicts(const box& where, use_kind kind, const timeline* own, fence_set& out) const;
+  void conflicts(const box& region, use_kind kind, const timeline* own, fence_set& out) const;
 
-  /// Forgets the uses inside `where`, as a writer that followed them all now stands for them.
+  /// Forgets the uses inside `region`, as a writer that followed them all now stands for them.
   /// If that is `tick` of `writer`, it keeps what another thread has since put on that stream, and
   /// the stream's own write of exactly this box, for `add` to reuse.
-  void supersede(const box& where, const timeline* writer = nullptr,
+  void supersede(const box& region, const timeline* writer = nullptr,
                  std::uint64_t tick = 0) noexcept;
 
-  /// Throws device_error if a device was lost before it had written its part of `where`.
-  void require_written(const box& where) const;
+  /// Throws device_error if a device was lost before it had written its part of `region`.
+  void require_written(const box& region) const;
 
   void forget_finished() noexcept {
     std::erase_if(uses_, [](const use& each) { return each.done.known_done(); });
   }
+
+  /// Whether some write is not known to be done.
+  [[nodiscard]] bool may_be_written() const noexcept {
+    return std::ranges::any_of(uses_, [](const use& each) {
+      return each.kind == use_kind::writes && !each.done.known_done();
+    });
+  }
+
+  /// The boxes that a device was lost before it had written.
+  [[nodiscard]] std::vector<box> lost_writes() const;
 
   /// The boxes that streams other than `own` may still be writing.
   [[nodiscard]] std::vector<box> unfinished_writes(const timeline* own) const;
@@ -82,7 +92,7 @@ class use_list {
   [[nodiscard]] fence_set excess() const;
 
   /// Moves the uses that `followed` covers to the stream that now follows them.
-  void hand_over(const fence_set& followed, const fence& heir);
+  void hand_over(const fence_set& followed, const fence& successor) noexcept;
 
  private:
   /// The list may grow this much before it is shrunk again.
@@ -92,11 +102,11 @@ class use_list {
   struct use {
     fence done;
     use_kind kind;
-    box where;
+    box region;
   };
 
-  void append(const use& more);
-  void shrink();
+  void append(const use& more) noexcept;
+  void shrink() noexcept;
 
   std::vector<use> uses_;
   std::size_t shrink_at_ = 0;

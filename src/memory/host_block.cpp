@@ -7,6 +7,7 @@
 #include <twin/settings.hpp>
 #include <unordered_map>
 
+#include "base/heap_reserve.hpp"
 #include "base/sizes.hpp"
 #include "base/text.hpp"
 
@@ -212,8 +213,8 @@ bool host_block::pin(device_state& device, pin_limit limit) const {
   return pages_->pins().ensure(device, limit);
 }
 
-void host_block::keep_until(fence use) {
-  if (!use.known_done()) uses_.push_back(std::move(use));
+void host_block::keep_until(fence use) noexcept {
+  if (!use.known_done()) finish_despite_bad_alloc([&] { uses_.push_back(std::move(use)); });
 }
 
 void host_block::wait_for_uses() {

@@ -42,7 +42,7 @@ class host_block {
   bool pin(device_state& device, pin_limit limit) const;
 
   /// Keeps the memory from being reused or unmapped until `use` is done.
-  void keep_until(fence use);
+  void keep_until(fence use) noexcept;
 
   /// Waits until those uses are done.
   void wait_for_uses();

@@ -65,8 +65,8 @@ TEST(region_maps, pieces_cover_a_box_exactly_once) {
 
     std::map<indices, value> found;
     for (const auto& piece : made.map.pieces(where, [&](value each) { return each & mask; })) {
-      ASSERT_GT(piece.where.volume(), 0) << round;
-      for (const indices& point : points_of(piece.where)) {
+      ASSERT_GT(piece.region.volume(), 0) << round;
+      for (const indices& point : points_of(piece.region)) {
         ASSERT_TRUE(found.emplace(point, piece.value).second) << round;
       }
     }

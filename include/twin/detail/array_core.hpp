@@ -74,9 +74,25 @@ TWIN_API void read_values(const array_ref& array, void* out, source_line where);
 /// Checks `at` against the bounds, and returns a stamp that changes when the storage is written.
 TWIN_API std::uint64_t stamp_element(const array_state& array, const index* at);
 
+struct element_loan {
+  void* slot;
+  std::uint64_t stamp;
+};
+
+/// As `stamp_element`, and keeps the array alive until `return_array` is given the slot. The caller
+/// must have a handle. It changes no shared count.
+TWIN_API element_loan borrow_element(const array_state& array, const index* at);
+
+/// Keeps an array that is borrowed already alive, until `return_array` is given a null slot.
+TWIN_API void retain_array(const array_state& array) noexcept;
+TWIN_API void return_array(const array_state& array, void* slot) noexcept;
+
 /// `get_element` for a proxy made at `stamp`. Throws access_error if the proxy is out of date.
 TWIN_API void get_stamped_element(const array_state& array, const index* at, void* value,
                                   std::uint64_t stamp, bool named, source_line where);
+
+/// Whether the smallest box around a view has other elements too.
+TWIN_API bool has_gaps(const array_ref& array) noexcept;
 
 TWIN_API status status_of(const array_ref& array, const place& at);
 TWIN_API array_info info_of(const array_ref& array);

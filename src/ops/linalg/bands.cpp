@@ -19,12 +19,13 @@ constexpr index most_bands = 8;
 constexpr index band_multiple = 256;
 constexpr index least_band_bytes = 4 * MiB;
 
-/// Whether BLAS takes the matrix and its bands as they are, and no scope could get in their way.
+/// Whether BLAS takes the matrix and its bands as they are, and no scope is in their way. None can
+/// come later, as the product has reserved its operands.
 bool is_plain_matrix(const array_ref& matrix) {
   const storage_view& view = view_of(*matrix);
   const indices& strides = view.elements.strides;
   return view.elements.rank == 2 && view.fills_cover && std::min(strides[0], strides[1]) == 1 &&
-         !view.owner->has_strided_memory() && !view.owner->has_open_scopes();
+         !view.owner->has_strided_memory() && !view.owner->is_open(view);
 }
 
 /// The width of the bands along dimension `d`, if each is whole lines of memory that must go up.

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "coherence/memory_checks.hpp"
+#include "coherence/touched_pages.hpp"
 #include "coherence/use_list.hpp"
 #include "coherence/wrapped_range.hpp"
 #include "memory/device_block.hpp"
@@ -12,23 +13,23 @@
 
 namespace twin::detail {
 
-/// The memory behind one place's copy of a storage, and the device work that uses it. The library's
+/// The memory of one replica, and the device work that uses it. The library's
 /// own memory is freed after that work, without waiting for it.
-class backing {
+class replica_memory {
  public:
   /// The library's memory, dense: on `on`'s device, or on the host if that is null. May evict.
-  backing(const queue* on, const grid& shape, index capacity_bytes);
+  replica_memory(const queue* on, const grid& shape, index capacity_bytes);
 
   /// The caller's memory. `strides` are in the storage's own order. Throws access_error if it is
   /// not in the memory of `device`, which is null for the host, or if it is wrapped already.
-  backing(device_state* device, foreign_memory memory, const grid& shape, const indices& strides,
-          index element_size, source_line where);
+  replica_memory(device_state* device, foreign_memory memory, const grid& shape,
+                 const indices& strides, index element_size, source_line location);
 
   /// Waits if the memory is the caller's.
-  ~backing();
+  ~replica_memory();
 
-  backing(const backing&) = delete;
-  backing& operator=(const backing&) = delete;
+  replica_memory(const replica_memory&) = delete;
+  replica_memory& operator=(const replica_memory&) = delete;
 
   /// Null for the host.
   [[nodiscard]] device_state* device() const noexcept { return device_; }
@@ -48,9 +49,9 @@ class backing {
     return dense_ ? flat : shape.dot(shape.point_at(flat), strides_);
   }
 
-  /// The space that this memory is in for a copy with `other`. A mirror is first pinned if the
-  /// pages that its copies have touched make that worthwhile, or if `pin_now`. May wait.
-  memory_space space_for(device_state& other, const strided_copy& copy, bool pin_now);
+  /// The space that this memory is in as one `end` of a copy with `other`. The library's host
+  /// memory is first pinned if its copies have made that worthwhile, or if `pin_now`. May wait.
+  memory_space space_for(device_state& other, const strided_copy& copy, side end, bool pin_now);
 
   /// Pins host memory for copies with `device`, and says whether it is pinned. Nothing else pins
   /// the caller's memory: CUDA refuses the program's own copy of a block that is pinned in part.
@@ -58,10 +59,10 @@ class backing {
 
   void expect_dense_use() const noexcept;
 
-  /// Adds what a use of `where` must follow, the allocation included.
-  void conflicts(const box& where, use_kind kind, const timeline* own, fence_set& out) const {
+  /// Adds what a use of `region` must follow, the allocation included.
+  void conflicts(const box& region, use_kind kind, const timeline* own, fence_set& out) const {
     if (born_.line.get() != own) out.add(born_);
-    uses.conflicts(where, kind, own, out);
+    uses.conflicts(region, kind, own, out);
   }
 
   /// Whether work on `stream` is in order already with every use, and with the allocation.
@@ -74,9 +75,9 @@ class backing {
   void before_read() const noexcept {
     if (checks && checks->stale_pages) checks->stale_pages->open();
   }
-  void before_write(const box& where, const queue* on) const {
+  void before_write(const box& region, const queue* on) const {
     before_read();
-    if (checks) checks->excuse(where, on != nullptr ? on->line().get() : nullptr);
+    if (checks) checks->exempt(region, on != nullptr ? on->line().get() : nullptr);
   }
 
   /// Frees the library's device memory now, and gives the point where it is free.
@@ -90,7 +91,7 @@ class backing {
  private:
   struct foreign_state {
     foreign_state(foreign_memory given, const grid& shape, const indices& strides,
-                  index element_size, source_line where);
+                  index element_size, source_line location);
 
     foreign_memory memory;
     wrapped_range range;
@@ -98,7 +99,8 @@ class backing {
     pinning pins;
   };
 
-  [[nodiscard]] fence_set all_uses() const;
+  [[nodiscard]] fence_set all_uses() const noexcept;
+  [[nodiscard]] bool is_worth_pinning(const strided_copy& copy, side end);
   void start_checks(const queue& on, index bytes);
 
   device_state* device_;
@@ -108,7 +110,8 @@ class backing {
   indices strides_;
   bool dense_ = true;
   fence born_;
-  std::atomic<index> touched_bytes_{0};
+  std::atomic<index> staged_bytes_{0};
+  touched_pages touched_;
 
   device_block on_device_;
   host_block on_host_;

@@ -1,7 +1,8 @@
-#include "coherence/backing.hpp"
+#include "coherence/replica_memory.hpp"
 
 #include <algorithm>
 
+#include "base/heap_reserve.hpp"
 #include "base/sizes.hpp"
 #include "base/text.hpp"
 #include "device/registry.hpp"
@@ -11,8 +12,12 @@ namespace twin::detail {
 
 namespace {
 
-/// A mirror is pinned, and so made resident, once copies have touched this fraction of it.
+/// Host memory is pinned, and so made resident, once copies have touched this fraction of it.
 constexpr index pin_fraction = 16;
+
+/// Up to this size pinning is quick, so repeated copies of one part add up to it. In larger memory
+/// only distinct pages count, and a few busy rows never pin the whole.
+constexpr index most_pinned_by_repeats = 16 * MiB;
 
 /// A whole page, so that the data can be guarded without its neighbours.
 constexpr index checked_margin = 4 * KiB;
@@ -26,7 +31,7 @@ index staging_cost(const strided_copy& copy) noexcept {
   return 128 * KiB + (sparse ? std::max(whole.bytes(), whole.runs() * page) : spanned);
 }
 
-void check_space(const memory_space& found, const device_state* device, source_line where) {
+void check_space(const memory_space& found, const device_state* device, source_line location) {
   const device_state* holder = found.kind == memory_kind::device ? found.owner : nullptr;
   // Any host memory can play a sim device's, as there is no other way for a user to allocate some.
   const bool mapped =
@@ -35,24 +40,27 @@ void check_space(const memory_space& found, const device_state* device, source_l
        (found.kind == memory_kind::pinned && found.owner->kind() == device->kind()));
   const bool managed_on_host = device == nullptr && found.managed;
   if (holder == device || mapped || managed_on_host) return;
-  fail<access_error>("twin: the memory given at {} for {} is in the memory of {}", line_text(where),
-                     device ? device->name() : "the host", holder ? holder->name() : "the host");
+  fail<access_error>("twin: the memory given at {} for {} is in the memory of {}",
+                     line_text(location), device ? device->name() : "the host",
+                     holder ? holder->name() : "the host");
 }
 
 }  // namespace
 
-backing::foreign_state::foreign_state(foreign_memory given, const grid& shape,
-                                      const indices& strides, index element_size, source_line where)
+replica_memory::foreign_state::foreign_state(foreign_memory given, const grid& shape,
+                                             const indices& strides, index element_size,
+                                             source_line location)
     : memory(std::move(given)),
-      range(static_cast<std::byte*>(memory.data), shape, strides, element_size, where),
+      range(static_cast<std::byte*>(memory.data), shape, strides, element_size, location),
       space(classify(range.begin(), range.bytes())),
-      pins(range.begin(), range.bytes()) {
+      pins(range.begin(), range.bytes(),
+           memory.read_only ? page_access::read_only : page_access::read_write) {
   if (space.kind == memory_kind::pinned && !range.confirm_pinned_by_caller()) {
     space = {memory_kind::pageable};
   }
 }
 
-backing::backing(const queue* on, const grid& shape, index capacity_bytes)
+replica_memory::replica_memory(const queue* on, const grid& shape, index capacity_bytes)
     : device_(on ? &on->device() : nullptr),
       capacity_bytes_(capacity_bytes),
       margin_(is_checking() ? checked_margin : 0),
@@ -69,7 +77,7 @@ backing::backing(const queue* on, const grid& shape, index capacity_bytes)
   if (on != nullptr) born_ = on->marked_fence();
 }
 
-void backing::start_checks(const queue& on, index bytes) {
+void replica_memory::start_checks(const queue& on, index bytes) {
   checks = std::make_unique<memory_checks>();
   if (device_ == nullptr && dense_)
     checks->stale_pages.emplace(data_ - margin_, bytes + 2 * margin_);
@@ -84,33 +92,36 @@ void backing::start_checks(const queue& on, index bytes) {
   }
 }
 
-backing::backing(device_state* device, foreign_memory memory, const grid& shape,
-                 const indices& strides, index element_size, source_line where)
+replica_memory::replica_memory(device_state* device, foreign_memory memory, const grid& shape,
+                               const indices& strides, index element_size, source_line location)
     : device_(device),
       data_(static_cast<std::byte*>(memory.data)),
       capacity_bytes_(shape.size() * element_size),
       strides_(strides),
-      foreign_(
-          std::make_unique<foreign_state>(std::move(memory), shape, strides, element_size, where)) {
-  check_space(foreign_->space, device, where);
+      foreign_(std::make_unique<foreign_state>(std::move(memory), shape, strides, element_size,
+                                               location)) {
+  check_space(foreign_->space, device, location);
   for (int d = 0; d < shape.rank(); ++d) {
     if (shape.whole().extent(d) > 1 && strides[d] != shape.strides()[d]) dense_ = false;
   }
   if (is_checking()) start_checks(host_queue(), capacity_bytes_);
 }
 
-fence_set backing::all_uses() const {
-  fence_set result = uses.all();
-  result.add(born_);
+fence_set replica_memory::all_uses() const noexcept {
+  fence_set result;
+  finish_despite_bad_alloc([&] {
+    result = uses.all();
+    result.add(born_);
+  });
   return result;
 }
 
-fence backing::free_device_memory() noexcept {
+fence replica_memory::free_device_memory() noexcept {
   if (on_device_.data() == nullptr) return {};
   return on_device_.free_after(all_uses().all());
 }
 
-backing::~backing() {
+replica_memory::~replica_memory() {
   checks.reset();  // The pages must be open before they go to anybody else.
   free_device_memory();
   if (!on_host_ && !foreign_) return;
@@ -128,20 +139,27 @@ backing::~backing() {
   }
 }
 
-void backing::expect_dense_use() const noexcept {
+void replica_memory::expect_dense_use() const noexcept {
   if (on_host_) on_host_.expect_dense_use();
 }
 
-memory_space backing::space_for(device_state& other, const strided_copy& copy, bool pin_now) {
+bool replica_memory::is_worth_pinning(const strided_copy& copy, side end) {
+  const index enough = capacity_bytes_ / pin_fraction;
+  return (capacity_bytes_ <= most_pinned_by_repeats
+              ? staged_bytes_ += staging_cost(copy)
+              : touched_.add(data_, capacity_bytes_, copy, end, enough)) >= enough;
+}
+
+memory_space replica_memory::space_for(device_state& other, const strided_copy& copy, side end,
+                                       bool pin_now) {
   if (device_ != nullptr) return {memory_kind::device, device_};
   const memory_space pinned{memory_kind::pinned, &other};
   const memory_space pageable{memory_kind::pageable};
 
   if (!foreign_) {
     if (on_host_.is_pinned_for(other)) return pinned;
-    const bool worthwhile =
-        (touched_bytes_ += staging_cost(copy)) >= capacity_bytes_ / pin_fraction;
-    return (worthwhile || pin_now) && on_host_.pin(other, pin_limit::obeyed) ? pinned : pageable;
+    const bool wanted = pin_now || is_worth_pinning(copy, end);
+    return wanted && on_host_.pin(other, pin_limit::obeyed) ? pinned : pageable;
   }
 
   if (foreign_->space.managed) return pageable;
@@ -149,7 +167,7 @@ memory_space backing::space_for(device_state& other, const strided_copy& copy, b
   return foreign_->pins.holds_for(other) ? pinned : pageable;
 }
 
-bool backing::pin_for(device_state& device) {
+bool replica_memory::pin_for(device_state& device) {
   if (!foreign_) return on_host_.pin(device, pin_limit::obeyed);
   if (foreign_->space.managed) return false;
   return foreign_->space.kind == memory_kind::pinned ||

@@ -11,7 +11,7 @@ namespace twin::detail {
 
 /// Notices a loop that reads the same few elements after each step on a device, as one does with
 /// sensors. The first of those reads can then fetch them all, and the host waits once.
-class probe_list {
+class probe_predictor {
  public:
   /// A read misses, and `step` stands for the device's latest scope. Gives the other elements that
   /// are likely to be read before its next.

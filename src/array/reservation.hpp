@@ -1,0 +1,57 @@
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "coherence/storage.hpp"
+
+namespace twin::detail {
+
+/// Makes a library operation one step for other threads, however many scopes, kernels and parts it
+/// takes. While it lives they wait to write an input, to use an output, or to resize either. So
+/// every operation makes one before it looks at an extent.
+///
+/// Within another on the same thread it does nothing: the outer one must name every operand that
+/// other threads can reach.
+class operand_reservation {
+ public:
+  /// A null array is skipped.
+  struct use {
+    const array_state* array = nullptr;
+    bool writes = false;
+  };
+
+  /// For an operation on arrays that no other thread can reach yet.
+  operand_reservation() : operand_reservation(std::span<const use>()) {}
+
+  /// May wait for other threads' operations.
+  explicit operand_reservation(std::span<const use> uses);
+  operand_reservation(std::initializer_list<use> uses)
+      : operand_reservation(std::span(uses.begin(), uses.size())) {}
+  ~operand_reservation();
+
+  operand_reservation(const operand_reservation&) = delete;
+  operand_reservation& operator=(const operand_reservation&) = delete;
+
+  /// Whether this thread has one.
+  static bool is_held() noexcept;
+
+ private:
+  std::vector<access_gate::reservation::part> parts_;          ///< Grouped by storage.
+  std::vector<std::optional<access_gate::reservation>> held_;  ///< At each group's first part.
+};
+
+inline operand_reservation::use reading(const array_ref& array) noexcept { return {array.get()}; }
+inline operand_reservation::use writing(const array_ref& array) noexcept {
+  return {array.get(), true};
+}
+inline operand_reservation::use reading(const array_ref* array) noexcept {
+  return {array != nullptr ? array->get() : nullptr};
+}
+inline operand_reservation::use writing(const array_ref* array) noexcept {
+  return {array != nullptr ? array->get() : nullptr, true};
+}
+
+}  // namespace twin::detail

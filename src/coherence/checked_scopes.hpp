@@ -1,0 +1,25 @@
+#pragma once
+
+// What checked mode does as a scope opens and closes.
+
+#include <memory>
+
+#include "coherence/replica_set.hpp"
+
+namespace twin::detail {
+
+/// Does all that can fail, before the scope changes validity. `scope` is the gate's own entry.
+/// Gives null for a scope of the library's, which is trusted.
+std::shared_ptr<scope_check> prepare_check(storage_context& context, const scope_entry& scope,
+                                           const storage_view& view, const replica& target,
+                                           const queue* on);
+
+/// Guards the host pages that the scope has made stale, and starts `check`, opening the lock.
+void start_check(access_gate::lock& held, storage_context& context, const replica_set& replicas,
+                 const access_gate::scope& token, std::shared_ptr<scope_check> check,
+                 const queue* on) noexcept;
+
+/// It takes the lock itself.
+void finish_check(storage_context& context, int ticket, const queue* on) noexcept;
+
+}  // namespace twin::detail

@@ -1,0 +1,318 @@
+#include "coherence/mover.hpp"
+
+#include <algorithm>
+
+#include "base/sizes.hpp"
+#include "transfer/engine.hpp"
+
+namespace twin::detail {
+
+namespace {
+
+strided_copy copy_of(const planned_move& move, const grid& shape, index element_size,
+                     const replica_memory& source, const replica_memory& target) noexcept {
+  const auto bytes = [&](const indices& point, const replica_memory& memory) {
+    return shape.dot(point, memory.strides()) * element_size;
+  };
+  strided_copy copy{source.data() + bytes(move.first.lo, source),
+                    target.data() + bytes(move.first.lo, target), element_size};
+  copy.add_loop(move.count, bytes(move.step, source), bytes(move.step, target));
+  for (int d = 0; d < shape.rank(); ++d) {
+    copy.add_loop(move.first.extent(d), source.strides()[d] * element_size,
+                  target.strides()[d] * element_size);
+  }
+  return copy;
+}
+
+}  // namespace
+
+std::vector<replica_mask> mover::sources_for(lock& held, const replica& target) const {
+  // A fill costs least, then a peer, then the host. A lost device is asked last, and throws.
+  enum class cost : std::uint8_t { peer, host, through_host, lost };
+  std::vector<std::pair<cost, const replica*>> ranked;
+  for (const replica& each : replicas_.all()) {
+    if (&each == &target || !each.memory) continue;
+    if (each.device == nullptr) {
+      ranked.emplace_back(cost::host, &each);
+    } else {
+      ranked.emplace_back(each.is_lost() ? cost::lost : cost::through_host, &each);
+    }
+  }
+  for (auto& [price, source] : ranked) {
+    if (price != cost::through_host || target.device == nullptr) continue;
+    const access_gate::unlocked meanwhile(held);  // The first question enables peer access.
+    if (target.device->reaches(*source->device)) price = cost::peer;
+  }
+  std::ranges::sort(ranked, {},
+                    [](const auto& each) { return std::pair(each.first, each.second->bit); });
+  std::vector<replica_mask> sources{zero_replica};
+  for (const auto& each : ranked) sources.push_back(each.second->bit);
+  return sources;
+}
+
+std::shared_ptr<queue> queue_to_read(device_state& device, const fence_set& earlier,
+                                     bool host_waits) {
+  // The writer's own stream saves an event, but would hold up its next kernel if the host went on.
+  if (host_waits && earlier.all().size() == 1) {
+    const fence& writer = earlier.all().front();
+    if (auto own = device.usable_queue_of(*writer.line)) {
+      if (writer.line->is_best_followed_in_stream(writer.tick)) return own;
+    }
+  }
+  return device.service_queue();
+}
+
+void mover::wait_on_host(lock& held, const fence_set& fences, source_line location) const {
+  if (fences.empty()) return;
+  const access_gate::unlocked meanwhile(held);
+  meter waiting(context_.charge(location));
+  waiting.count_wait();
+  for (const fence& each : fences.all()) each.outlast();
+}
+
+void mover::zero_boxes(lock& held, const planned_move& move, replica_memory& target,
+                       const transfer_request& request) const {
+  const box bounds = move.bounds();
+  const strided_copy elements =
+      copy_of(move, context_.shape(), context_.element_size(), target, target);
+  target.before_write(bounds, request.on);
+  if (target.holds_initial_zeros) return;
+  fence_set earlier;
+  target.conflicts(bounds, use_kind::writes, nullptr, earlier);
+  fence done;
+  {
+    const access_gate::unlocked meanwhile(held);
+    const queue_lease lease(target.device(), request.on);
+    const queue& on = *lease;
+    for (const fence& each : earlier.all()) on.follow(each);
+    const std::byte zero{};
+    fill_memory(elements, {&zero, 1}, on);
+    done = on.marked_fence();
+  }
+  if (done.line) target.uses.add(bounds, use_kind::writes, done.line, done.tick);
+}
+
+void mover::copy_boxes(lock& held, const planned_move& move, replica_memory& source,
+                       replica_memory& target, const transfer_request& request) const {
+  const box bounds = move.bounds();
+  const strided_copy copy =
+      copy_of(move, context_.shape(), context_.element_size(), source, target);
+  fence_set earlier;
+  source.before_read();
+  target.before_write(bounds, request.on);
+  source.conflicts(bounds, use_kind::reads, nullptr, earlier);
+  target.conflicts(bounds, use_kind::writes, nullptr, earlier);
+  device_state* const carrier = target.device() != nullptr ? target.device() : source.device();
+
+  fence done;
+  const auto record_uses = [&] {
+    if (!done.line) return;
+    source.uses.add(bounds, use_kind::reads, done.line, done.tick);
+    target.uses.add(bounds, use_kind::writes, done.line, done.tick);
+  };
+  try {
+    const access_gate::unlocked meanwhile(held);
+    std::shared_ptr<queue> chosen;
+    transfer what{.copy = copy,
+                  .from = {memory_kind::pageable},
+                  .to = {memory_kind::pageable},
+                  .may_overlap = false,
+                  .host_waits = request.host_waits};
+    if (carrier != nullptr) {
+      carrier->driver().require_usable();
+      // A download into pageable memory blocks, so one that nobody waits for must pin first.
+      what.from = source.space_for(*carrier, copy, side::from, false);
+      what.to = target.space_for(*carrier, copy, side::to, !request.host_waits);
+      if (request.on == nullptr) chosen = queue_to_read(*carrier, earlier, request.host_waits);
+    }
+    const queue_lease lease(carrier, chosen ? chosen.get() : request.on);
+    const queue& on = *lease;
+    for (const fence& each : earlier.all()) on.follow(each);
+
+    meter timed(context_.charge(request.location), on, source.device(), target.device(),
+                copy.bytes());
+    progress reached = progress::enqueued;
+    try {
+      reached = carry_out(what, on);
+    } catch (...) {
+      if (on.line() && !on.line()->device().is_lost()) done = on.marked_fence();
+      throw;
+    }
+    timed.issued(reached == progress::complete);
+    if (reached != progress::complete) done = on.marked_fence();
+    if (reached != progress::enqueued) timed.count_wait();
+    if (source.device() != target.device()) {
+      record_transfer(context_.charge(request.location),
+                      direction_between(source.device(), target.device()), copy.bytes());
+    }
+  } catch (...) {
+    record_uses();  // Part of the copy may be under way.
+    throw;
+  }
+  record_uses();
+}
+
+void mover::run_moves(lock& held, const region_map& validity, const box& region,
+                      const replica& target, const transfer_request& request, wanted which) const {
+  const std::vector<planned_move> moves =
+      plan_moves(validity, region, target.bit, sources_for(held, target), which);
+
+  // Many copies from one device share a stream of the library's, rather than take one each.
+  std::shared_ptr<queue> shared;
+  for (const planned_move& move : moves) {
+    const replica* const source =
+        move.source == zero_replica ? nullptr : &replicas_.with_bit(move.source);
+    transfer_request step = request;
+    device_state* const carrier = target.device || !source ? target.device : source->device;
+    if (request.on == nullptr && carrier != nullptr && moves.size() > 1) {
+      const access_gate::unlocked meanwhile(held);
+      if (!shared || &shared->device() != carrier) shared = carrier->service_queue();
+      step.on = shared.get();
+    }
+    if (source == nullptr) {
+      zero_boxes(held, move, *target.memory, step);
+    } else {
+      copy_boxes(held, move, *source->memory, *target.memory, step);
+    }
+    for (index i = 0; i < move.count; ++i) {
+      context_.state.copied(move.nth(i), move.source, target.bit);
+    }
+    if (source != nullptr) {
+      context_.watch.moved(move, target.bit, move.volume() * context_.element_size(),
+                           target.memory->is_foreign() ? motive::need : request.why,
+                           request.location);
+      context_.report_waste(held);
+      bound_uses(held, *source->memory);
+    }
+  }
+}
+
+void mover::download_in_parts(lock& held, const box& region,
+                              const transfer_request& request) const {
+  // A part must be worth a call of its own, and have rows that cross the link at full speed.
+  constexpr index least_part = 4 * MiB;
+  constexpr index least_row = 4 * KiB;
+  const index size = context_.element_size();
+  if (region.volume() * size < 2 * least_part) return;
+  const replica_mask holders = context_.state.validity().summarize(region).everywhere;
+  const auto source = std::ranges::find_if(replicas_.all(), [&](const replica& each) {
+    return each.device != nullptr && (holders & each.bit) != 0 && !each.is_lost();
+  });
+  if (source == replicas_.all().end()) return;
+
+  std::vector<box> parts = source->memory->uses.last_writes();
+  std::erase_if(parts, [&](const box& part) {
+    return !region.contains(part) || part.volume() * size < least_part ||
+           (part.extent(part.rank - 1) * size < least_row && !context_.shape().is_dense(part));
+  });
+  if (parts.size() < 2) return;
+  fence_set writers;
+  source->memory->conflicts(region, use_kind::reads, nullptr, writers);
+  std::shared_ptr<queue> on;
+  {
+    const access_gate::unlocked meanwhile(held);
+    if (std::ranges::all_of(writers.all(), &fence::poll)) return;
+    on = source->device->service_queue();
+  }
+  transfer_request step = request;
+  step.on = on.get();
+  for (const box& part : parts)
+    run_moves(held, context_.state.validity(), part, replicas_.host(), step);
+}
+
+void mover::make_current(lock& held, const box& region, const replica& target,
+                         const transfer_request& request) const {
+  context_.gate.await_claims(held, region);
+  const bool stale = !context_.state.is_current(region, target.bit);
+  const bool owed = target.device != nullptr && context_.state.log().may_owe(target.bit);
+  if (!stale && !owed) return;
+  const access_gate::claim mine(context_.gate, region);
+  if (stale && target.device == nullptr) download_in_parts(held, region, request);
+  if (stale) run_moves(held, context_.state.validity(), region, target, request);
+  if (target.device != nullptr) deliver_to_device(held, region, target, request);
+  bound_uses(held, *target.memory);
+}
+
+void mover::spill(lock& held, const replica& from, const replica& spill_target,
+                  source_line location, motive why) const {
+  const region_map unique = replicas_.held_only_by(from);
+  const region_map::summary all = unique.summarize(context_.everything());
+  if (all.somewhere == 0) return;
+  if (!spill_target.memory) replicas_.allocate(held, spill_target, nullptr, all.everywhere != 0);
+  run_moves(held, unique, context_.everything(), spill_target, {.location = location, .why = why});
+}
+
+void mover::relocate(lock& held, const replica& which, const region_map& kept,
+                     replica_memory& fresh, source_line location) const {
+  // Any bit that the map lacks will do as the target, as the move changes no validity.
+  const box& all = context_.everything();
+  region_map its_own = kept;
+  its_own.update(all, [&](replica_mask holders) { return holders & which.bit; });
+  for (const planned_move& move : plan_moves(its_own, all, zero_replica, {&which.bit, 1})) {
+    fresh.holds_initial_zeros = false;
+    copy_boxes(held, move, *which.memory, fresh, {location});
+  }
+}
+
+bool mover::defragment(lock& held, index most_pieces, source_line location) const {
+  const box& all = context_.everything();
+  const region_map& validity = context_.state.validity();
+  const open_scopes& scopes = context_.gate.scopes();
+  context_.gate.await_claims(held, all);
+  const replica* const home = replicas_.fullest(all, nullptr);
+  if (validity.size() <= most_pieces || home == nullptr) return false;
+  const access_gate::claim mine = context_.claim_all();
+  const index moved_before = context_.watch.bytes_moved();
+
+  // Bring everything to the replica that holds most, but for what is being written or is lost...
+  replica_mask usable = zero_replica;
+  for (const replica& each : replicas_.all()) usable |= each.is_lost() ? 0 : each.bit;
+  region_map wanted = validity;
+  wanted.update(all, [&](replica_mask holders) {
+    return (holders & usable) != 0 ? holders & usable : home->bit;
+  });
+  scopes.for_each([&](const scope_entry& open) {
+    if (open.writes()) wanted.assign(open.region, home->bit);
+  });
+  for (const replica& each : replicas_.all()) {
+    if (!each.memory) continue;
+    for (const box& lost : each.memory->uses.lost_writes()) wanted.assign(lost, home->bit);
+  }
+  if (!home->memory->is_read_only()) {
+    run_moves(held, wanted, all, *home, {.location = location, .why = motive::making_room});
+  }
+
+  // ...and then forget the partial replicas, but for what open scopes are using.
+  const replica_mask partial = ~(home->bit | validity.summarize(all).everywhere);
+  region_map in_use(all, 0);
+  scopes.for_each([&](const scope_entry& open) { in_use.assign(open.region, 1); });
+  for (const auto& [part, is_used] : in_use.pieces(all)) {
+    if (is_used == 0) context_.state.dropped_duplicates(part, partial, home->bit);
+  }
+  context_.watch.defragmented(moved_before, location);
+  context_.report_waste(held);
+  return true;
+}
+
+[[gnu::noinline]] void mover::bound_uses(lock& held, replica_memory& memory) const noexcept {
+  try {
+    const fence_set oldest = memory.uses.excess();
+    if (oldest.empty()) return;
+    // Every stream in the list is of a replica's device.
+    const backend* const driver = &oldest.all().front().line->device();
+    const auto user = std::ranges::find_if(replicas_.all(), [&](const replica& each) {
+      return each.device != nullptr && &each.device->driver() == driver;
+    });
+    fence successor;
+    {
+      const access_gate::unlocked meanwhile(held);
+      const std::shared_ptr<queue> follower = user->device->service_queue();
+      for (const fence& each : oldest.all()) follower->follow(each);
+      successor = follower->marked_fence();
+    }
+    memory.uses.hand_over(oldest, successor);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next use tries again
+  }
+}
+
+}  // namespace twin::detail

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <optional>
+#include <ranges>
+#include <span>
+#include <vector>
+
+#include "base/sizes.hpp"
+#include "region/box.hpp"
+
+namespace twin::detail {
+
+/// Evenly spaced flat offsets.
+struct progression {
+  index first = 0;
+  index stride = 1;
+  index count = 1;
+
+  [[nodiscard]] geometry as_view() const noexcept { return {1, first, {count}, {stride}}; }
+
+  /// Which of the offsets `offset` is, if any.
+  [[nodiscard]] std::optional<index> position_of(index offset) const noexcept {
+    index position = offset - first;
+    if (stride != 1) {
+      if (position % stride != 0) return std::nullopt;
+      position /= stride;
+    }
+    return position >= 0 && position < count ? std::optional(position) : std::nullopt;
+  }
+
+  friend bool operator==(const progression&, const progression&) = default;
+};
+
+/// Elements that host reads have fetched from a device. They are kept here, not in the host's
+/// replica, so they never fragment the validity map. Several windows serve a loop that reads in
+/// several places.
+class read_cache {
+ public:
+  struct window {
+    progression offsets;
+    std::vector<std::byte> values;
+    box bounds;
+  };
+
+  explicit read_cache(index element_size) noexcept : element_size_(element_size) {}
+
+  /// The element's value, or null.
+  [[nodiscard]] const std::byte* find(index offset) const noexcept {
+    for (const window& each : std::views::reverse(windows_)) {
+      if (const auto position = each.offsets.position_of(offset)) {
+        return each.values.data() + *position * element_size_;
+      }
+    }
+    return nullptr;
+  }
+
+  /// Oldest first.
+  [[nodiscard]] std::span<const window> windows() const noexcept { return windows_; }
+
+  /// Grows whenever `invalidate` forgets a window.
+  [[nodiscard]] unsigned invalidations() const noexcept { return invalidations_; }
+
+  void store(window fetched) {
+    constexpr std::size_t most_windows = 8;
+    if (windows_.size() == most_windows) windows_.erase(windows_.begin());
+    windows_.push_back(std::move(fetched));
+  }
+
+  /// Keeps the windows true after an element write.
+  void update(index offset, const void* value) noexcept {
+    for (window& each : windows_) {
+      if (const auto position = each.offsets.position_of(offset)) {
+        copy_element(each.values.data() + *position * element_size_, value, element_size_);
+      }
+    }
+  }
+
+  /// Forgets the windows that overlap a region that is being written.
+  void invalidate(const box& written) noexcept {
+    const auto is_hit = [&](const window& each) { return each.bounds.overlaps(written); };
+    if (std::erase_if(windows_, is_hit) > 0) ++invalidations_;
+  }
+
+ private:
+  index element_size_;
+  std::vector<window> windows_;
+  unsigned invalidations_ = 0;
+};
+
+}  // namespace twin::detail

@@ -1,0 +1,98 @@
+#include "coherence/reallocation.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <twin/settings.hpp>
+
+#include "base/sizes.hpp"
+#include "base/text.hpp"
+#include "coherence/mover.hpp"
+
+namespace twin::detail {
+
+namespace {
+
+/// Less headroom is asked for until it fits, so that an array near the limit still grows in few
+/// steps. Headroom on a device is never worth another array's eviction.
+std::unique_ptr<replica_memory> memory_with_headroom(replica_set& replicas, device_state* device,
+                                                     index bytes, index headroom) {
+  if (device != nullptr) {
+    const index spare = device->budget - memory_in_use(twin::device(*device)) - bytes;
+    headroom = std::min(headroom, std::max(spare, MiB));
+  }
+  for (; headroom > 0; headroom = headroom > MiB ? headroom / 4 : 0) {
+    try {
+      return replicas.new_memory(device, nullptr, bytes + headroom);
+    } catch (const out_of_memory&) {  // NOLINT(bugprone-empty-catch): the last attempt reports it
+    }
+  }
+  return replicas.new_memory(device, nullptr, bytes);
+}
+
+}  // namespace
+
+void release_replica(storage_context& context, replica_set& replicas, const place& at,
+                     source_line location) {
+  device_state* const device = memory_owner(at);
+  device_state* const current = device == nullptr ? memory_owner(current_place()) : nullptr;
+  access_gate::lock held = context.gate.enter();
+  context.gate.await_quiet(held);
+  const replica* const which = replicas.find(device);
+  if (which == nullptr || !which->memory) return;
+  replicas.require_unused("twin::release", location, which);
+  if (which->is_wrapped()) {
+    fail<access_error>(
+        "twin::release at {}: the memory of {} on {} is the caller's; detach it instead",
+        line_text(location), context.stats.name(), at.name());
+  }
+
+  const access_gate::claim mine = context.claim_all();
+  const mover moves(context, replicas);
+  if (device != nullptr) {
+    moves.spill(held, *which, replicas.host(), location, motive::request);
+  } else if (replicas.held_only_by(*which).summarize(context.everything()).somewhere != 0) {
+    const auto used = std::ranges::find_if(replicas.all(), [](const replica& each) {
+      return each.device != nullptr && each.memory && !each.is_lost();
+    });
+    const bool has_one = used != replicas.all().end();
+    if (!has_one && current == nullptr) return;  // There is no other memory.
+    moves.spill(held, *which, has_one ? *used : replicas.on(current), location, motive::request);
+  }
+  context.state.dropped_cache();
+  replicas.drop(held, *which);
+}
+
+void grow_replicas(access_gate::lock& held, storage_context& context, replica_set& replicas,
+                   index bytes, index headroom, source_line location) {
+  // Each replica moves within its own memory. One that fails to leaves the others larger, but the
+  // same. The host's comes last, as it takes in what a device has no room to move.
+  const mover moves(context, replicas);
+  const region_map& validity = context.state.validity();
+  for (const replica& each : std::views::reverse(replicas.all())) {
+    if (!each.memory || each.memory->capacity_bytes() >= bytes) continue;
+    if (each.is_lost()) {
+      // What only a lost device holds stays lost, and nothing will touch its memory again.
+      const region_map unique = replicas.held_only_by(each);
+      if (unique.summarize(context.everything()).somewhere == 0) replicas.drop(held, each);
+      continue;
+    }
+    if (current_volume(validity, context.everything(), each.bit) == 0) {
+      replicas.drop(held, each);
+      continue;
+    }
+    spare_memory fresh(held);
+    try {
+      const access_gate::unlocked meanwhile(held);
+      fresh.memory = memory_with_headroom(replicas, each.device, bytes, headroom);
+    } catch (const out_of_memory&) {
+      if (each.device == nullptr || bytes > each.device->budget) throw;
+      moves.spill(held, each, replicas.host(), location);
+      replicas.drop(held, each);
+      continue;
+    }
+    moves.relocate(held, each, validity, *fresh.memory, location);
+    replicas.replace_memory(each, fresh);
+  }
+}
+
+}  // namespace twin::detail

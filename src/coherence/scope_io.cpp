@@ -1,0 +1,209 @@
+// `open` and `close` are each compiled into one function, with the steps that few scopes take kept
+// out of line.
+
+#include "coherence/scope_io.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "coherence/checked_scopes.hpp"
+
+namespace twin::detail {
+
+namespace {
+
+use_kind use_of(const scope_entry& scope) noexcept {
+  return scope.writes() ? use_kind::writes : use_kind::reads;
+}
+
+/// Where a view's first element is in `memory`, and its strides there.
+index place_view(const grid& shape, const replica_memory& memory, geometry& elements) noexcept {
+  const index flat = std::exchange(elements.offset, 0);
+  const index first = memory.offset_of(shape, flat);
+  if (memory.is_dense()) return first;
+  for (int d = 0; d < elements.rank; ++d) {
+    if (elements.extents[d] > 1) {
+      elements.strides[d] = memory.offset_of(shape, flat + elements.strides[d]) - first;
+    }
+  }
+  return first;
+}
+
+}  // namespace
+
+[[gnu::noinline]] void scope_io::defragment(lock& held, source_line location) {
+  if (moves().defragment(held, defragment_at_, location)) {
+    defragment_at_ = std::max(most_pieces, 2 * context_.state.validity().size());
+  }
+}
+
+[[gnu::flatten]] scope_io::opened scope_io::open(const storage_view& view, access_mode mode,
+                                                 const place& at, source_line location,
+                                                 const char* operation, geometry& elements) {
+  device_state* const device = memory_owner(at);
+  const queue* const on = device != nullptr ? at.queue().get() : nullptr;
+  if (on != nullptr) on->begin_work();
+  const bool reads_view = mode != access_mode::overwrite;
+  if (!reads_view && !view.fills_cover) mode = access_mode::read_write;
+
+  lock held = context_.gate.enter();
+  if (context_.state.validity().size() > defragment_at_) defragment(held, location);
+  scope_entry scope{view.cover, mode, place_key::of(at), location, operation};
+  while (context_.gate.must_wait(scope)) {
+    context_.gate.await_change(held);
+    scope.region = view.cover;  // It may have been resized.
+  }
+  const replica& target = replicas_.on(device);
+  scope.replica = target.bit;
+  context_.require_no_conflict(scope);
+
+  // The token keeps others off the region from here. Validity changes last, when nothing can fail.
+  access_gate::scope token(context_.gate, scope);
+  elements = view.elements;
+  if (scope.region.volume() == 0) return {token.keep(), nullptr};
+  const index moved_before = context_.watch.bytes_moved();
+  if (!is_ready(scope, target, on)) make_ready(held, scope, target, on);
+  std::shared_ptr<scope_check> check;
+  if (context_.checked) check = prepare_check(context_, token.entry(), view, target, on);
+  if (scope.writes()) take_ownership(token, target);
+
+  context_.watch.opened(scope);
+  if (!view.fills_cover) {
+    const index needed = reads_view ? view.elements.size() * view.type.size : 0;
+    context_.watch.widened(moved_before, needed, location);
+  }
+  replicas_.note_use(target);
+  if (context_.checked) start_check(held, context_, replicas_, token, std::move(check), on);
+  context_.report_waste(held);
+  const index first = place_view(context_.shape(), *target.memory, elements);
+  return {token.keep(), target.memory->data() + first * view.type.size};
+}
+
+bool scope_io::is_ready(const scope_entry& scope, const replica& target,
+                        const queue* on) const noexcept {
+  return target.memory && !context_.state.log().may_owe(target.bit) &&
+         context_.state.is_current(scope.region, target.bit) &&
+         target.memory->is_ordered_on(on != nullptr ? on->line().get() : nullptr);
+}
+
+[[gnu::noinline]] void scope_io::make_ready(lock& held, const scope_entry& scope,
+                                            const replica& target, const queue* on) {
+  std::optional<access_gate::transit> unsettled;
+  if (scope.writes()) unsettled.emplace(context_.gate);
+  if (!target.memory) {
+    replicas_.allocate(held, target, on, 2 * scope.region.volume() >= context_.shape().size());
+  }
+  if (scope.mode != access_mode::overwrite) {
+    moves().make_current(held, scope.region, target, {scope.location, on, on == nullptr});
+  }
+  order_after_uses(held, scope, target, on);
+  // A reader on this stream may have begun an upload meanwhile.
+  if (scope.writes()) context_.gate.await_claims(held, scope.region);
+}
+
+void scope_io::order_after_uses(lock& held, const scope_entry& scope, const replica& target,
+                                const queue* on) {
+  fence_set earlier;
+  target.memory->conflicts(scope.region, use_of(scope), on ? on->line().get() : nullptr, earlier);
+  if (on == nullptr) {
+    moves().wait_on_host(held, earlier, scope.location);
+    if (scope.mode == access_mode::overwrite) return;
+    if (!earlier.empty()) target.memory->uses.require_written(scope.region);
+    moves().deliver_to_host(held, scope.region, scope.location);
+  } else if (!earlier.empty()) {
+    const access_gate::unlocked meanwhile(held);
+    for (const fence& each : earlier.all()) on->follow(each);
+  }
+}
+
+[[gnu::noinline]] void scope_io::prepare_undo(access_gate::scope& token) {
+  token.set_undo(std::make_unique<undo_record>(context_.state.snapshot(token.entry().region)));
+}
+
+void scope_io::take_ownership(access_gate::scope& token, const replica& target) {
+  const scope_entry& scope = token.entry();
+  coherence_state& state = context_.state;
+  if (scope.operation != nullptr && scope.mode == access_mode::overwrite &&
+      (state.validity().summarize(scope.region).somewhere != target.bit || !state.log().empty())) {
+    prepare_undo(token);
+  }
+  state.wrote(scope.region, target.bit);
+  if (target.device == nullptr) target.memory->uses.supersede(scope.region);
+}
+
+[[gnu::flatten]] void scope_io::close(int ticket, const place& at, bool abandoned) noexcept {
+  const queue* const on = memory_owner(at) != nullptr ? at.queue().get() : nullptr;
+  if (context_.checked) finish_check(context_, ticket, on);
+  const std::uint64_t tick = on != nullptr ? on->tick() : 0;
+
+  lock held = context_.gate.enter();
+  const access_gate::scope token(context_.gate, ticket);
+  const scope_entry& scope = token.entry();
+  if (scope.writes()) context_.state.finished_writing();
+  if (scope.region.volume() == 0) return;
+  replica_memory& memory = *replicas_.with_bit(scope.replica).memory;
+  if (abandoned && token.undo() != nullptr) {
+    context_.state.restored(*token.undo(), scope.replica);
+    memory.holds_initial_zeros = false;
+  }
+  if (on == nullptr) return;
+  if (scope.writes()) memory.uses.supersede(scope.region, on->line().get(), tick);
+  memory.uses.add(scope.region, use_of(scope), on->line(), tick);
+  if (memory.uses.has_excess()) moves().bound_uses(held, memory);
+}
+
+void scope_io::prefetch(const storage_view& view, const place& at, wanted which,
+                        source_line location) {
+  device_state* const device = memory_owner(at);
+  const queue* const on = device != nullptr ? at.queue().get() : nullptr;
+  if (on != nullptr) on->begin_work();
+  const bool forced = which == wanted::all;
+  access_gate& gate = context_.gate;
+
+  lock held = gate.enter();
+  if (context_.state.validity().size() > defragment_at_) defragment(held, location);
+  scope_entry scope{view.cover, access_mode::read, place_key::of(at), location,
+                    forced ? "twin::force_copy_to" : "twin::prefetch"};
+  while (gate.must_wait(scope)) {
+    gate.await_change(held);
+    scope.region = view.cover;
+  }
+  const replica& target = replicas_.on(device);
+  scope.replica = target.bit;
+  if (const scope_entry* writer = gate.scopes().find([&](const scope_entry& open) {
+        return open.writes() && open.region.overlaps(scope.region);
+      })) {
+    fail<access_error>("twin: {} at {} overlaps {}, open since {}", context_.text_of(scope),
+                       line_text(location), context_.text_of(*writer), line_text(writer->location));
+  }
+  if (scope.region.volume() == 0) return;
+
+  const transfer_request request{location, on, forced && on == nullptr, motive::request};
+  const index moved_before = context_.watch.bytes_moved();
+  const access_gate::scope token(gate, scope);
+  if (!target.memory) {
+    replicas_.allocate(held, target, on, 2 * scope.region.volume() >= context_.shape().size());
+  }
+  if (forced && !target.memory->is_read_only()) {
+    gate.await_claims(held, scope.region);
+    const access_gate::claim mine(gate, scope.region);
+    // A copy could take a logged write back out from under a reader there.
+    region_map validity = context_.state.validity();
+    gate.scopes().for_each([&](const scope_entry& open) {
+      if (open.replica != target.bit || &open == &token.entry()) return;
+      validity.update(open.region, [&](replica_mask holders) {
+        return (holders & target.bit) != 0 ? target.bit : holders;
+      });
+    });
+    moves().run_moves(held, validity, scope.region, target, request, which);
+  }
+  moves().make_current(held, scope.region, target, request);
+  if (request.host_waits) order_after_uses(held, scope, target, nullptr);
+  if (!view.fills_cover) {
+    context_.watch.widened(moved_before, view.elements.size() * view.type.size, location);
+  }
+  replicas_.note_use(target);
+  context_.report_waste(held);
+}
+
+}  // namespace twin::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "coherence/mover.hpp"
+
+namespace twin::detail {
+
+/// Opens and closes a storage's scopes, and prefetches for them. It asks the gate, has the mover
+/// bring the data, orders the stream, and only then tells the coherence state of a write. Its
+/// members take the lock themselves.
+class scope_io {
+ public:
+  /// Past this many pieces, the validity map is defragmented, at the cost of moving more than was
+  /// asked for.
+  static constexpr index most_pieces = 16384;
+
+  struct opened {
+    int ticket = -1;
+    std::byte* data = nullptr;
+  };
+
+  scope_io(storage_context& context, replica_set& replicas) noexcept
+      : context_(context), replicas_(replicas) {}
+
+  /// Gives the view's extents and strides in the replica at `at` through `elements`.
+  opened open(const storage_view& view, access_mode mode, const place& at, source_line location,
+              const char* operation, geometry& elements);
+
+  /// An operation's `overwrite` that is `abandoned` gives the old values back.
+  void close(int ticket, const place& at, bool abandoned) noexcept;
+
+  void prefetch(const storage_view& view, const place& at, wanted which, source_line location);
+
+ private:
+  using lock = access_gate::lock;
+
+  [[nodiscard]] mover moves() const noexcept { return {context_, replicas_}; }
+  void defragment(lock& held, source_line location);
+
+  /// Whether the scope needs no memory, no move and no wait, as most do not.
+  [[nodiscard]] bool is_ready(const scope_entry& scope, const replica& target,
+                              const queue* on) const noexcept;
+  void make_ready(lock& held, const scope_entry& scope, const replica& target, const queue* on);
+  void order_after_uses(lock& held, const scope_entry& scope, const replica& target,
+                        const queue* on);
+  void take_ownership(access_gate::scope& token, const replica& target);
+  void prepare_undo(access_gate::scope& token);
+
+  storage_context& context_;
+  replica_set& replicas_;
+  index defragment_at_ = most_pieces;
+};
+
+}  // namespace twin::detail

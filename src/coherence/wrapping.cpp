@@ -1,0 +1,122 @@
+#include "coherence/wrapping.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "coherence/mover.hpp"
+
+namespace twin::detail {
+
+namespace {
+
+/// Returns with the storage idle, and any wrapped memory on `device` up to date.
+void await_written_back(access_gate::lock& held, storage_context& context, replica_set& replicas,
+                        const device_state* device, const char* operation, source_line location) {
+  // Writing back lets other threads in, so it is done again if one of them wrote.
+  for (std::optional<std::uint64_t> written_at;;) {
+    context.gate.await_idle(held);
+    replicas.require_unused(operation, location, nullptr);
+    const replica* const wrapped = replicas.find(device);
+    if (!wrapped || !wrapped->is_wrapped() || written_at == context.state.stamp()) return;
+    written_at = context.state.stamp();
+    const access_gate::transit moving(context.gate);
+    write_back(held, context, replicas, *wrapped, location);
+  }
+}
+
+/// Copies to `fresh` what only `which` holds, and leaves it stale for the rest.
+void keep_only_unique(access_gate::lock& held, storage_context& context, replica_set& replicas,
+                      const replica& which, replica_memory& fresh, source_line location) {
+  const region_map unique = replicas.held_only_by(which);
+  const std::vector<region_map::piece> pieces = unique.pieces(context.everything());
+  mover(context, replicas).relocate(held, which, unique, fresh, location);
+  for (const auto& [region, holders] : pieces) {
+    if (holders == 0) context.state.dropped(region, which.bit);
+  }
+}
+
+}  // namespace
+
+void write_back(access_gate::lock& held, storage_context& context, replica_set& replicas,
+                const replica& wrapped, source_line location) {
+  const mover moves(context, replicas);
+  const box& all = context.everything();
+  if (!wrapped.memory->is_read_only()) {
+    moves.make_current(held, all, wrapped, {location, nullptr, true});
+    if (wrapped.device == nullptr) moves.deliver_to_host(held, all, location);
+  }
+  moves.wait_on_host(held, wrapped.memory->uses.all(), location);
+  wrapped.memory->uses.require_written(all);
+}
+
+void attach_memory(storage_context& context, replica_set& replicas, foreign_memory memory,
+                   const place& at, contents holds, source_line location) {
+  device_state* const device = memory_owner(at);
+  if (device != nullptr) at.queue()->begin_work();
+  access_gate::lock held = context.gate.enter();
+  await_written_back(held, context, replicas, device, "twin::attach", location);
+  const grid& shape = context.shape();
+  const storage_view& whole = context.whole;
+  if (shape.size() == 0) return;
+  if (memory.data == nullptr) {
+    fail<access_error>("twin: the pointer given at {} is null, but the shape is {}",
+                       line_text(location), shape_text(whole.elements.dimensions()));
+  }
+
+  const access_gate::claim mine = context.claim_all();
+  const replica& target = replicas.on(device);
+  indices strides = shape.strides();
+  if (memory.strides != nullptr) {
+    std::copy_n(memory.strides, whole.elements.rank, strides.begin());
+    if (whole.layout == layout::column_major) {
+      std::reverse(strides.begin(), strides.begin() + shape.rank());
+    }
+  }
+  spare_memory fresh(held);
+  {
+    const access_gate::unlocked meanwhile(held);
+    fresh.memory = std::make_unique<replica_memory>(device, std::move(memory), shape, strides,
+                                                    whole.type.size, location);
+    // The work that the caller has enqueued there may still be using the memory.
+    if (device != nullptr) {
+      const fence earlier = at.queue()->marked_fence();
+      fresh.memory->uses.add(shape.whole(), use_kind::writes, earlier.line, earlier.tick);
+    }
+  }
+
+  if (holds == contents::current) {
+    context.state.wrote(shape.whole(), target.bit);
+  } else if (target.memory) {
+    keep_only_unique(held, context, replicas, target, *fresh.memory, location);
+  }
+  replicas.replace_memory(target, fresh);
+}
+
+void detach_memory(storage_context& context, replica_set& replicas, const place& at,
+                   source_line location) {
+  device_state* const device = memory_owner(at);
+  access_gate::lock held = context.gate.enter();
+  await_written_back(held, context, replicas, device, "twin::detach", location);
+  if (context.shape().size() == 0) return;
+  const replica* const wrapped = replicas.find(device);
+  if (wrapped == nullptr || !wrapped->is_wrapped()) {
+    fail<access_error>("twin::detach at {}: {} has none of the caller's memory on {}",
+                       line_text(location), context.stats.name(), at.name());
+  }
+
+  const access_gate::claim mine = context.claim_all();
+  if (replicas.held_only_by(*wrapped).summarize(context.everything()).somewhere == 0) {
+    replicas.drop(held, *wrapped);
+    return;
+  }
+  spare_memory fresh(held);
+  {
+    const access_gate::unlocked meanwhile(held);
+    fresh.memory = replicas.new_memory(device, nullptr, context.bytes());
+    fresh.memory->expect_dense_use();
+  }
+  keep_only_unique(held, context, replicas, *wrapped, *fresh.memory, location);
+  replicas.replace_memory(*wrapped, fresh);
+}
+
+}  // namespace twin::detail
