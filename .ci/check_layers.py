@@ -1,4 +1,4 @@
-"""Checks, from the includes, that each layer uses only those beneath it, and where CUDA appears."""
+"""Checks that each layer uses only those beneath it, and that platforms keep to their folders."""
 
 import os
 import re
@@ -15,6 +15,13 @@ CLIENTS = ("src/mpi", "bindings", "cli", "examples", "benchmarks")
 # CUDA appears in these only inside a cuda/ folder, and in the launch header.
 PORTABLE = ("src", "include", "bindings", "cli")
 LAUNCH_HEADER = Path("include/twin/launch.hpp")
+
+# Each folder of src/device but cpu/ is a platform. In the layers, only this list of them and the
+# folders with a platform's name may name it: by an include, or by a word of an identifier.
+PLATFORM_LIST = Path("src/device/platforms.cpp")
+COMMENT_OR_LITERAL = re.compile(
+    r"""(#\s*include.*)|//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])*'"""
+)
 
 SUFFIXES = {".c", ".cpp", ".cu", ".cuh", ".h", ".hpp"}
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)[>"]')
@@ -56,6 +63,21 @@ def include_fault(root: Path, path: Path, name: str) -> str | None:
     return None
 
 
+def platforms_in(root: Path) -> set[str]:
+    return {path.name for path in (root / "src/device").glob("*") if path.is_dir()} - {"cpu"}
+
+
+def platform_faults(root: Path, path: Path) -> Iterator[str]:
+    if layer_of(path) not in LAYERS or path == PLATFORM_LIST:
+        return
+    others = platforms_in(root) - set(path.parts)
+    text = (root / path).read_text(encoding="utf-8")
+    code = COMMENT_OR_LITERAL.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    for number, line in enumerate(code.splitlines(), 1):
+        for name in sorted(others.intersection(re.findall(r"[A-Za-z0-9]+", line))):
+            yield f"{path}:{number}: the platform {name} is named outside a {name}/ folder"
+
+
 def faults_in(root: Path, path: Path) -> Iterator[str]:
     if path.parts[0] == "src" and not is_in(path, CLIENTS) and layer_of(path) not in LAYERS:
         yield f"{path}: this is in no layer"
@@ -72,6 +94,7 @@ def faults_in(root: Path, path: Path) -> Iterator[str]:
             yield f"{path}:{number}: CUDA outside a cuda/ folder"
         if include and (fault := include_fault(root, path, include[2])):
             yield f"{path}:{number}: {fault}"
+    yield from platform_faults(root, path)
 
 
 def main() -> None:

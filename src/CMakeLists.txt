@@ -23,6 +23,7 @@ target_sources(twin_core PRIVATE
   base/mistakes.cpp
   base/page_guard.cpp
   base/process.cpp
+  base/shared_library.cpp
   base/spin_mutex.cpp
   base/strided_copy.cpp
   base/text.cpp

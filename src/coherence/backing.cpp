@@ -31,10 +31,9 @@ index staging_cost(const strided_copy& copy) noexcept {
 
 void check_space(const memory_space& found, const device_state* device, source_line where) {
   const device_state* holder = found.kind == memory_kind::device ? found.owner : nullptr;
-  // Any host memory can play a sim device's, as there is no other way for a user to allocate some.
   const bool mapped =
       device != nullptr && holder == nullptr &&
-      (device->kind() == device_kind::sim ||
+      (device->platform().traits().wraps_host_memory ||
        (found.kind == memory_kind::pinned && found.owner->kind() == device->kind()));
   const bool managed_on_host = device == nullptr && found.managed;
   if (holder == device || mapped || managed_on_host) return;

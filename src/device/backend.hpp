@@ -15,9 +15,6 @@ namespace twin::detail {
 using stream_handle = void*;
 using event_handle = void*;
 
-/// What a device may do to pinned host memory.
-enum class page_access : std::uint8_t { read_write, read_only };
-
 struct device_limits {
   index memory_bytes = 0;
   index max_pitch = 0;
@@ -81,10 +78,6 @@ class backend {
 
   /// Gives back memory that was freed but kept for reuse.
   virtual void trim() = 0;
-
-  /// Page-locks host memory for every device of this kind. May wait, and may say no.
-  virtual bool pin(std::byte* data, index bytes, page_access access) noexcept = 0;
-  virtual void unpin(std::byte* data) noexcept = 0;
 
   /// Whether this device's kernels and copies can use the memory of another of its kind.
   virtual bool reaches(backend& peer) = 0;

@@ -8,12 +8,14 @@ namespace {
 constexpr std::size_t most_service_queues = 32;
 }
 
-device_state::device_state(device_kind kind, int ordinal, backend* driver, texture_store& textures)
-    : kind_(kind),
+device_state::device_state(detail::platform& owner, int ordinal, backend* driver,
+                           texture_store& textures)
+    : platform_(&owner),
+      kind_(owner.traits().kind),
       ordinal_(ordinal),
       driver_(driver),
       textures_(&textures),
-      name_(has_memory() ? driver->name() : "cpu") {
+      name_(has_memory() ? driver->name() : std::string(owner.traits().name)) {
   if (has_memory()) {
     budget = size_setting("TWIN_DEVICE_MEMORY").value_or(driver->limits().memory_bytes);
   }

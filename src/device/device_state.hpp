@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "device/backend.hpp"
+#include "device/platform.hpp"
 #include "device/queue.hpp"
 #include "device/texture_store.hpp"
 
@@ -17,8 +18,9 @@ namespace twin::detail {
 class device_state {
  public:
   /// `driver` is null for the CPU, which works in the host's memory.
-  device_state(device_kind kind, int ordinal, backend* driver, texture_store& textures);
+  device_state(detail::platform& owner, int ordinal, backend* driver, texture_store& textures);
 
+  [[nodiscard]] detail::platform& platform() const noexcept { return *platform_; }
   [[nodiscard]] device_kind kind() const noexcept { return kind_; }
   [[nodiscard]] int ordinal() const noexcept { return ordinal_; }
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
@@ -55,6 +57,7 @@ class device_state {
   std::mutex making_room;
 
  private:
+  detail::platform* platform_;
   device_kind kind_;
   int ordinal_;
   backend* driver_;

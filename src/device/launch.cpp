@@ -2,7 +2,6 @@
 
 #include "base/sizes.hpp"
 #include "base/thread_pool.hpp"
-#include "device/cuda/platform.hpp"
 #include "device/device_state.hpp"
 
 namespace twin::detail {
@@ -28,17 +27,6 @@ void launch_on_cpu(const place& at, index count, std::function<void(index, index
   owner->driver().run_cpu_kernel(at.queue()->handle(), [count, body = std::move(body)] {
     parallel_ranges(count, calls_in_a_part, body);
   });
-}
-
-cuda_launch::cuda_launch(const place& at)
-    : device_(at.device()),
-      stream_(at.stream().native()),
-      previous_(cuda::enter(device_.state().driver())) {}
-
-cuda_launch::~cuda_launch() { cuda::leave(previous_); }
-
-void cuda_launch::check(int status) const {
-  cuda::check(device_.state().driver(), status, "twin::launch");
 }
 
 }  // namespace twin::detail

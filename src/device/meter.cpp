@@ -1,7 +1,9 @@
 #include "device/meter.hpp"
 
+#include <array>
 #include <cstdlib>
 #include <list>
+#include <mutex>
 
 #include "base/text.hpp"
 #include "device/device_state.hpp"
@@ -73,10 +75,12 @@ namespace {
 std::atomic<const range_marker*> profiler{nullptr};
 
 std::unique_ptr<stopwatch> start_stopwatch(const queue& on) {
-  if (on.device().kind() == device_kind::sim) return start_sim_stopwatch(on.handle());
-  // CUDA stops at exit before the report is written. This is registered after it, so it runs first.
-  [[maybe_unused]] static const int registered = std::atexit(meter::collect);
-  return cuda::start_stopwatch(on.device().driver(), on.handle());
+  // A driver shuts down at exit before the report is written. This handler is registered after the
+  // driver has started, so it runs before the driver's own.
+  static std::array<std::once_flag, most_platforms> exit_handlers;
+  const device_state& device = on.device();
+  std::call_once(exit_handlers[platform_index(device.kind())], [] { std::atexit(meter::collect); });
+  return device.platform().start_stopwatch(device.driver(), on.handle());
 }
 
 std::string thread_name() {

@@ -3,11 +3,12 @@
 #include <charconv>
 #include <ostream>
 #include <twin/place.hpp>
+#include <vector>
 
 #include "base/environment.hpp"
 #include "base/text.hpp"
-#include "device/cuda/platform.hpp"
 #include "device/meter.hpp"
+#include "device/platforms.hpp"
 #include "device/registry.hpp"
 
 namespace twin {
@@ -26,9 +27,10 @@ device choose_default_device() {
       fail<device_error>("{} (asked for by TWIN_DEVICE)", cause.what());
     }
   }
-  if (device::cuda_count() > 0) {
+  for (detail::platform* each : detail::platforms()) {
+    if (each == nullptr || !each->has_accelerator()) continue;
     try {
-      return device::cuda();
+      return device(detail::open_device(each->traits().kind, 0));
     } catch (const device_error& cause) {
       detail::warn("using the CPU", cause.what());
     }
@@ -36,10 +38,22 @@ device choose_default_device() {
   return device::cpu();
 }
 
-}  // namespace
+/// The forms of a device's name, as "a, b, b:N or c".
+std::string device_name_forms() {
+  std::vector<std::string> forms;
+  for (const detail::platform* each : detail::platforms()) {
+    if (each == nullptr) continue;
+    forms.emplace_back(each->traits().name);
+    if (each->traits().has_ordinals) forms.push_back(forms.back() + ":N");
+  }
+  std::string text = forms.front();
+  for (std::size_t i = 1; i < forms.size(); ++i) {
+    text += (i + 1 < forms.size() ? ", " : " or ") + forms[i];
+  }
+  return text;
+}
 
-device device::cuda(int ordinal) { return device(detail::open_device(device_kind::cuda, ordinal)); }
-device device::sim(int ordinal) { return device(detail::open_device(device_kind::sim, ordinal)); }
+}  // namespace
 
 device device::cpu() {
   static const device only(detail::open_device(device_kind::cpu, 0));
@@ -47,22 +61,23 @@ device device::cpu() {
 }
 
 device device::named(std::string_view name) {
-  if (name == "cpu") return cpu();
-  const std::string_view family = name.substr(0, name.find(':'));
+  const std::string_view prefix = name.substr(0, name.find(':'));
+  const bool numbered = prefix.size() < name.size();
   int ordinal = 0;
-  bool valid = family == "cuda" || family == "sim";
-  if (family.size() < name.size()) {
-    const auto [end, problem] = std::from_chars(&name[family.size()] + 1, name.end(), ordinal);
-    valid = valid && problem == std::errc() && end == name.end() && ordinal >= 0;
+  bool valid = true;
+  if (numbered) {
+    const auto [end, problem] = std::from_chars(&name[prefix.size()] + 1, name.end(), ordinal);
+    valid = problem == std::errc() && end == name.end() && ordinal >= 0;
   }
-  if (!valid) {
-    fail<device_error>("twin: \"{}\" names no device: expected cuda, cuda:N, cpu, sim or sim:N",
-                       name);
+  for (const detail::platform* each : detail::platforms()) {
+    if (valid && each != nullptr && each->traits().name == prefix &&
+        (!numbered || each->traits().has_ordinals)) {
+      return device(detail::open_device(each->traits().kind, ordinal));
+    }
   }
-  return family == "cuda" ? cuda(ordinal) : sim(ordinal);
+  fail<device_error>("twin: \"{}\" names no device: expected {}", name, device_name_forms());
 }
 
-int device::cuda_count() { return detail::cuda::device_count(); }
 device_kind device::kind() const noexcept { return state_->kind(); }
 int device::ordinal() const noexcept { return state_->ordinal(); }
 const std::string& device::name() const noexcept { return state_->name(); }
@@ -80,17 +95,6 @@ std::ostream& operator<<(std::ostream& out, const device& value) { return out <<
 
 stream::stream(const twin::device& owner) : queue_(detail::create_queue(owner.state())) {}
 
-stream stream::borrow(CUstream_st* native, bool null_is_per_thread) {
-  constexpr std::uintptr_t per_thread_handle = 2;
-  if (reinterpret_cast<std::uintptr_t>(native) == per_thread_handle ||
-      (native == nullptr && null_is_per_thread)) {
-    fail<access_error>(
-        "twin::stream::borrow: the per-thread default stream is another stream on each thread, so "
-        "work on it cannot be ordered; create a stream, or pass cudaStreamLegacy");
-  }
-  return stream(detail::borrow_queue(native));
-}
-
 stream stream::default_of(const twin::device& owner) {
   return stream(owner.state().default_queue());
 }
@@ -101,11 +105,6 @@ void stream::synchronize(source_line where) const {
   detail::meter waiting({where});
   waiting.count_wait();
   queue_->synchronize();
-}
-
-CUstream_st* stream::native() const noexcept {
-  if (queue_->device().kind() != device_kind::cuda) return nullptr;
-  return static_cast<CUstream_st*>(queue_->handle());
 }
 
 device stream::device() const noexcept { return twin::device(queue_->device()); }

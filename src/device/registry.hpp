@@ -7,8 +7,8 @@
 
 namespace twin::detail {
 
-/// The one state of a device, made at the first call. Throws device_error if there is no such
-/// device.
+/// The one state of a device, made at the first call. `kind` must be that of a platform. Throws
+/// device_error if there is no such device.
 device_state& open_device(device_kind kind, int ordinal);
 
 /// The devices with memory of their own that have been opened.
@@ -21,7 +21,8 @@ memory_space classify(const std::byte* data, index bytes);
 /// A new stream of the library's own.
 std::shared_ptr<queue> create_queue(device_state& owner);
 
-/// The one queue for a CUDA stream, whoever made it and however often it is borrowed.
-std::shared_ptr<queue> borrow_queue(stream_handle native);
+/// The one queue for the stream with this `platform::stream_id`, whoever made it and however often
+/// it is borrowed.
+std::shared_ptr<queue> borrow_queue(device_state& owner, stream_handle native, std::uint64_t id);
 
 }  // namespace twin::detail

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <chrono>
-#include <memory>
 #include <optional>
-
-#include "device/backend.hpp"
+#include <twin/shape.hpp>
 
 namespace twin::detail {
 
@@ -35,21 +33,5 @@ class stopwatch {
   /// Nothing while the work is unfinished.
   [[nodiscard]] virtual std::optional<reading> read() = 0;
 };
-
-std::unique_ptr<stopwatch> start_sim_stopwatch(stream_handle stream);
-
-namespace cuda {
-
-std::unique_ptr<stopwatch> start_stopwatch(backend& gpu, stream_handle stream);
-
-struct pcie_link {
-  int generation = 0;
-  int lanes = 0;
-};
-
-/// The best link that the GPU and its slot allow, if the system says.
-std::optional<pcie_link> link_of(backend& gpu);
-
-}  // namespace cuda
 
 }  // namespace twin::detail

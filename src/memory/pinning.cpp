@@ -40,15 +40,16 @@ void populate(std::byte* data, index bytes, page_access access) {
 
 pinning::~pinning() {
   if (holds_for_any()) pinned_bytes -= bytes_;
-  for (backend* driver : pinned_by_) {
-    if (driver != nullptr) driver->unpin(data_);
+  for (device_state* device : pinned_by_) {
+    if (device != nullptr) device->platform().unpin(*device, data_);
   }
 }
 
 bool pinning::ensure(device_state& device, pin_limit limit) {
   if (holds_for(device)) return true;
   const std::scoped_lock lock(mutex_);
-  if (pinned_by_[family(device)] != nullptr) return holds_for(device);
+  std::atomic<device_state*>& pinned_by = pinned_by_[platform_index(device.kind())];
+  if (pinned_by != nullptr) return holds_for(device);
   if (refusals_ >= most_refusals) return false;
 
   const index added = holds_for_any() ? 0 : bytes_;
@@ -56,8 +57,9 @@ bool pinning::ensure(device_state& device, pin_limit limit) {
   const bool within_limit = (pinned_bytes += added) <= allowed || added == 0;
   if (within_limit || limit == pin_limit::ignored) {
     populate(data_, bytes_, access_);
-    if (device.driver().pin(data_, bytes_, access_)) {
-      pinned_by_[family(device)] = &device.driver();
+    if (device.platform().pin(device, data_, bytes_, access_)) {
+      is_pinned_ = true;
+      pinned_by = &device;
       return true;
     }
     ++refusals_;

@@ -13,7 +13,7 @@ namespace twin::detail {
 enum class pin_limit : std::uint8_t { obeyed, ignored };
 
 /// Pins a range of host memory in place on request, and unpins it on destruction, which may wait
-/// for the whole device. CUDA and `sim` each keep their own record of what is pinned.
+/// for the whole device. Each platform pins the range separately.
 class pinning {
  public:
   /// With `read_only`, no page is dirtied, and no device may write to the range while it is pinned.
@@ -25,26 +25,21 @@ class pinning {
   pinning& operator=(const pinning&) = delete;
 
   [[nodiscard]] bool holds_for(const device_state& device) const noexcept {
-    return pinned_by_[family(device)] != nullptr &&
-           !pinned_by_[family(device)].load()->is_inherited();
+    const device_state* by = pinned_by_[platform_index(device.kind())];
+    return by != nullptr && !by->driver().is_inherited();
   }
-  [[nodiscard]] bool holds_for_any() const noexcept {
-    return pinned_by_[0] != nullptr || pinned_by_[1] != nullptr;
-  }
+  [[nodiscard]] bool holds_for_any() const noexcept { return is_pinned_; }
 
   /// Pins the range unless it is pinned already. May wait. False only costs speed.
   bool ensure(device_state& device, pin_limit limit);
 
  private:
-  static std::size_t family(const device_state& device) noexcept {
-    return device.kind() == device_kind::cuda ? 0 : 1;
-  }
-
   std::byte* data_;
   index bytes_;
   page_access access_;
   std::mutex mutex_;
-  std::array<std::atomic<backend*>, 2> pinned_by_{};
+  std::array<std::atomic<device_state*>, most_platforms> pinned_by_{};
+  std::atomic<bool> is_pinned_{false};
   int refusals_ = 0;
 };
 

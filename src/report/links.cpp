@@ -28,7 +28,7 @@ struct measured_links {
 };
 
 /// The bytes a second that the wires carry each way, before the packets' own headers.
-double nominal_speed(const cuda::pcie_link& bus) {
+double nominal_speed(const pcie_link& bus) {
   const double lane = bus.generation <= 2 ? 2.5e9 * bus.generation * 8 / 10
                                           : 1e9 * (1 << bus.generation) * 128 / 130;
   return lane * bus.lanes / 8;
@@ -87,8 +87,8 @@ link link_to(const std::string& device_name) {
                         device_name, speed->to_device / 1e9, speed->to_host / 1e9)};
   }
   for (const device_state* each : open_devices()) {
-    if (each->name() != device_name || each->kind() != device_kind::cuda) continue;
-    if (const auto bus = cuda::link_of(each->driver())) {
+    if (each->name() != device_name) continue;
+    if (const auto bus = each->platform().link_of(each->driver())) {
       const double speed = nominal_speed(*bus);
       return {device_name, "nominal", link_speed{speed, speed},
               fmt::format("The link to {} is nominal: PCIe {} x{}, {:.1f} GB/s each way, which no "

@@ -7,7 +7,13 @@ import unittest
 from pathlib import Path
 
 CHECK = Path(__file__).resolve().parents[2] / ".ci" / "check_layers.py"
-HEADERS = {"src/base/text.hpp": "", "src/memory/pool.hpp": "", "include/twin/array.hpp": ""}
+HEADERS = {
+    "src/base/text.hpp": "",
+    "src/device/cuda/context.hpp": "",
+    "src/device/hip/context.hpp": "",
+    "src/memory/pool.hpp": "",
+    "include/twin/array.hpp": "",
+}
 
 
 def check(files: dict[str, str]) -> subprocess.CompletedProcess[str]:
@@ -28,6 +34,15 @@ class Layers(unittest.TestCase):
         }
         self.assertEqual(check(files).returncode, 0)
 
+    def test_a_platform_is_named_in_its_folders_the_list_comments_and_messages(self) -> None:
+        files = {
+            "src/ops/sort/hip/a.cpp": '#include "device/hip/context.hpp"\nvoid sort_on_hip();',
+            "src/device/platforms.cpp": "auto all = {&cuda_platform(), &hip_platform()};",
+            "src/memory/a.cpp": 'f("no cuda"); // hip\n/* cuda\n hip */ cudaArray* ownership;',
+            "cli/main.cpp": "auto gpu = twin::device::cuda();",
+        }
+        self.assertEqual(check(files).stderr, "")
+
     def test_faults_are_named(self) -> None:
         for name, content, message in [
             ("src/base/a.cpp", '#include "memory/pool.hpp"', "base may not use memory"),
@@ -38,6 +53,10 @@ class Layers(unittest.TestCase):
             ("include/twin/a.hpp", "#include <fmt/core.h>", "public header includes"),
             ("include/twin/a.hpp", '#include "base/text.hpp"', "public header includes"),
             ("cli/main.cpp", '#include "base/text.hpp"', "not a public header"),
+            ("src/memory/a.cpp", "kind == device_kind::cuda", "platform cuda is named"),
+            ("src/ops/a.cpp", "f('\"', call.is_on_hip(), '\"');", "platform hip is named"),
+            ("src/device/a.cpp", '#include "device/hip/context.hpp"', "platform hip is named"),
+            ("src/device/hip/a.cpp", "/*\n*/ cuda::check();", ":2: the platform cuda is named"),
             ("src/extra/a.cpp", "", "in no layer"),
         ]:
             with self.subTest(name=name, content=content):

@@ -4,8 +4,8 @@
 
 #include "base/sizes.hpp"
 #include "base/text.hpp"
+#include "device/cuda/context.hpp"
 #include "device/cuda/kernels.hpp"
-#include "device/cuda/platform.hpp"
 
 namespace twin::detail::cuda {
 
@@ -55,17 +55,6 @@ template <class Call>
 void cuda_backend::call(const char* what, Call make) {
   const current_device guard(*this);
   check(*this, make(), what);
-}
-
-template <class Call>
-bool cuda_backend::attempt(Call make) noexcept {
-  try {
-    const beside_capture relaxed;
-    call("", make);
-    return true;
-  } catch (const std::exception&) {
-    return false;
-  }
 }
 
 cuda_backend::cuda_backend(int ordinal)
@@ -131,28 +120,12 @@ void cuda_backend::trim() {
   call("trimming the pool", [&] { return cudaMemPoolTrimTo(pool_, 0); });
 }
 
-bool cuda_backend::pin(std::byte* data, index bytes, page_access access) noexcept {
-  // Kernels are given the host's own address.
-  if (properties_.canUseHostPointerForRegisteredMem == 0) return false;
-  unsigned flags = cudaHostRegisterPortable | cudaHostRegisterMapped;
-  if (access == page_access::read_only) {
-    // Pinning for writing instead would dirty every page of a mapped file.
-    if (properties_.hostRegisterReadOnlySupported == 0) return false;
-    flags |= cudaHostRegisterReadOnly;
-  }
-  return attempt([&] { return cudaHostRegister(data, unsigned_size(bytes), flags); });
-}
-
-void cuda_backend::unpin(std::byte* data) noexcept {
-  if (!is_inherited()) attempt([&] { return cudaHostUnregister(data); });
-}
-
 bool cuda_backend::reaches(backend& peer) {
   auto& other = static_cast<cuda_backend&>(peer);
   const std::scoped_lock lock(peers_mutex_);
   const auto [known, is_new] = peers_.try_emplace(other.ordinal_, false);
   if (is_new) {
-    known->second = attempt([&] {
+    known->second = attempt(*this, [&] {
       const cudaError_t status = cudaDeviceEnablePeerAccess(other.ordinal_, 0);
       if (status != cudaSuccess && status != cudaErrorPeerAccessAlreadyEnabled) return status;
       cudaGetLastError();
@@ -172,7 +145,7 @@ stream_handle cuda_backend::create_stream() {
 }
 
 void cuda_backend::destroy_stream(stream_handle stream) noexcept {
-  attempt([&] { return cudaStreamDestroy(as_stream(stream)); });
+  attempt(*this, [&] { return cudaStreamDestroy(as_stream(stream)); });
 }
 
 bool cuda_backend::is_capturing(stream_handle stream) {

@@ -6,6 +6,7 @@
 
 #include "base/spin_mutex.hpp"
 #include "device/backend.hpp"
+#include "device/cuda/context.hpp"
 #include "device/cuda/driver_api.hpp"
 #include "device/cuda/mailbox.hpp"
 
@@ -30,8 +31,6 @@ class cuda_backend final : public backend {
   std::byte* allocate(stream_handle stream, index bytes) override;
   void deallocate(stream_handle stream, std::byte* data) override;
   void trim() override;
-  bool pin(std::byte* data, index bytes, page_access access) noexcept override;
-  void unpin(std::byte* data) noexcept override;
   bool reaches(backend& peer) override;
 
   stream_handle default_stream() override { return cudaStreamLegacy; }
@@ -62,10 +61,6 @@ class cuda_backend final : public backend {
   template <class Call>
   void call(const char* what, Call make);
 
-  /// Makes a call whose failure only means no.
-  template <class Call>
-  bool attempt(Call make) noexcept;
-
   int ordinal_;
   CUcontext context_ = nullptr;
   unsigned long long context_id_ = 0;
@@ -78,5 +73,19 @@ class cuda_backend final : public backend {
   std::mutex peers_mutex_;
   std::map<int, bool> peers_;
 };
+
+/// Makes a CUDA call with `gpu` current, and says whether it succeeded. On a lost GPU it is not
+/// made.
+template <class Call>
+bool attempt(backend& gpu, Call make) noexcept {
+  try {
+    const current_device guard(gpu);
+    const beside_capture relaxed;
+    check(gpu, make(), "");
+    return true;
+  } catch (const std::exception&) {
+    return false;
+  }
+}
 
 }  // namespace twin::detail::cuda

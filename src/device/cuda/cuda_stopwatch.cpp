@@ -1,12 +1,11 @@
-// Timing by pairs of CUDA events.
+#include "device/cuda/cuda_stopwatch.hpp"
 
 #include <algorithm>
 #include <map>
 #include <vector>
 
+#include "device/cuda/context.hpp"
 #include "device/cuda/cuda_backend.hpp"
-#include "device/cuda/platform.hpp"
-#include "device/stopwatch.hpp"
 
 namespace twin::detail::cuda {
 
@@ -124,7 +123,7 @@ class event_stopwatch final : public stopwatch {
 
 }  // namespace
 
-std::unique_ptr<stopwatch> start_stopwatch(backend& gpu, stream_handle stream) {
+std::unique_ptr<stopwatch> start_event_stopwatch(backend& gpu, stream_handle stream) {
   const current_device guard(gpu);
   const beside_capture relaxed;
   return std::make_unique<event_stopwatch>(event_clock::of(gpu), stream);

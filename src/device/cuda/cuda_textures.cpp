@@ -4,7 +4,7 @@
 
 #include "base/sizes.hpp"
 #include "base/text.hpp"
-#include "device/cuda/platform.hpp"
+#include "device/cuda/context.hpp"
 
 namespace twin::detail::cuda {
 

@@ -6,9 +6,9 @@
 
 #include "base/text.hpp"
 #include "base/thread_pool.hpp"
+#include "device/cuda/context.hpp"
 #include "device/cuda/driver_api.hpp"
 #include "device/cuda/kernels.hpp"
-#include "device/cuda/platform.hpp"
 
 namespace twin::detail::cuda {
 

@@ -1,10 +1,8 @@
-// CUDA does not say what a GPU's link is. NVML does, and comes with the driver.
+#include "device/cuda/pcie_link.hpp"
 
 #include <dlfcn.h>
 
 #include "base/text.hpp"
-#include "device/cuda/cuda_backend.hpp"
-#include "device/stopwatch.hpp"
 
 namespace twin::detail::cuda {
 
@@ -21,8 +19,8 @@ bool call_nvml(const char* name, Arguments... arguments) {
 
 }  // namespace
 
-std::optional<pcie_link> link_of(backend& gpu) {
-  const cudaDeviceProp& card = static_cast<cuda_backend&>(gpu).properties();
+std::optional<pcie_link> query_pcie_link(const cuda_backend& gpu) {
+  const cudaDeviceProp& card = gpu.properties();
   // A GPU that shares the host's memory or its atomics is joined to it by something else.
   if (gpu.is_inherited() || card.integrated != 0 || card.hostNativeAtomicSupported != 0 ||
       !call_nvml("nvmlInit_v2")) {

@@ -1,8 +1,14 @@
+// The public calls that name simulated GPUs.
+
 #include <twin/sim.hpp>
 
 #include "base/text.hpp"
-#include "device/device_state.hpp"
+#include "device/registry.hpp"
 #include "device/sim/sim_backend.hpp"
+
+twin::device twin::device::sim(int ordinal) {
+  return device(detail::open_device(device_kind::sim, ordinal));
+}
 
 namespace twin::sim {
 

@@ -19,7 +19,8 @@ namespace twin::detail {
 
 namespace {
 
-constexpr index cuda_max_pitch = std::numeric_limits<std::int32_t>::max();
+/// The same as on a CUDA GPU.
+constexpr index largest_pitch = std::numeric_limits<std::int32_t>::max();
 
 /// Frees wait in their streams like all other work. Past this many bytes they are made to happen.
 constexpr index most_bytes_being_freed = 64 * MiB;
@@ -52,7 +53,7 @@ dma_copy::end checked_end(const dma_copy& copy, dma_copy::end end) {
     end.data = soft_texture_store::texels(end.texture) + (z * end.slice_rows + y) * end.row_pitch +
                x * shape.texel_size;
   } else if ((copy.height > 1 || copy.depth > 1) &&
-             (end.row_pitch < copy.width || end.row_pitch > cuda_max_pitch ||
+             (end.row_pitch < copy.width || end.row_pitch > largest_pitch ||
               (copy.depth > 1 && end.slice_rows < copy.height))) {
     fail<device_error>("twin: sim refused a copy of width {} with pitch {}", copy.width,
                        end.row_pitch);
@@ -76,7 +77,7 @@ sim_backend::sim_backend(int ordinal)
       default_stream_(scheduler_->create_stream()) {}
 
 device_limits sim_backend::limits() const {
-  return {sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), cuda_max_pitch};
+  return {sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), largest_pitch};
 }
 
 void sim_backend::fail_call(index n, sim::failure how) noexcept {
@@ -129,16 +130,6 @@ void sim_backend::deallocate(stream_handle stream, std::byte* data) {
   });
   if (idle || backlog) scheduler_->run_until(scheduler_->now(as_stream(stream)));
 }
-
-bool sim_backend::pin(std::byte* data, index bytes, page_access access) noexcept {
-  try {
-    return !call_fails() && immortal<sim_memory>().pin(*owner_, data, bytes, access);
-  } catch (const std::exception&) {
-    return false;
-  }
-}
-
-void sim_backend::unpin(std::byte* data) noexcept { immortal<sim_memory>().unpin(data); }
 
 bool sim_backend::reaches(backend& peer) {
   return static_cast<sim_backend&>(peer).ordinal_ / 2 == ordinal_ / 2;

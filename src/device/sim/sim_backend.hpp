@@ -18,14 +18,15 @@ class sim_backend final : public backend {
   void fail_call(index n, sim::failure how) noexcept;
   [[nodiscard]] index call_count() const noexcept { return calls_; }
 
+  /// Counts a call, and says whether it is the one that must fail.
+  bool call_fails();
+
   [[nodiscard]] device_limits limits() const override;
   [[nodiscard]] std::string description() const override { return "simulated GPU"; }
 
   std::byte* allocate(stream_handle stream, index bytes) override;
   void deallocate(stream_handle stream, std::byte* data) override;
   void trim() override {}
-  bool pin(std::byte* data, index bytes, page_access access) noexcept override;
-  void unpin(std::byte* data) noexcept override;
   bool reaches(backend& peer) override;
 
   stream_handle default_stream() override { return default_stream_; }
@@ -52,8 +53,6 @@ class sim_backend final : public backend {
   void run_cpu_kernel(stream_handle stream, std::function<void()> kernel) override;
 
  private:
-  /// Counts a call, and says whether it is the one that must fail.
-  bool call_fails();
   void call(const char* what);
 
   /// Queues `work`, which faults the device by throwing.

@@ -6,7 +6,7 @@
 
 #include "base/page_guard.hpp"
 #include "base/process.hpp"
-#include "device/backend.hpp"
+#include "device/platform.hpp"
 
 namespace twin::detail {
 

@@ -1,8 +1,9 @@
 // A simulated stream runs late and between other streams' work, so what is timed is how long its
 // own work took to execute.
 
+#include "device/sim/sim_stopwatch.hpp"
+
 #include "device/sim/scheduler.hpp"
-#include "device/stopwatch.hpp"
 
 namespace twin::detail {
 

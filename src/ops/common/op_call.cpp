@@ -41,9 +41,12 @@ array_ref op_call::apart_from(const array_ref& out, const array_ref& input) cons
   return packed(input, natural_order(out->elements));
 }
 
-bool op_call::is_on_cuda() const {
-  const device_state* owner = memory_owner(at);
-  return owner != nullptr && owner->kind() == device_kind::cuda;
+const platform& op_call::platform() const {
+  return (at.is_host() ? host_queue() : *at.queue()).device().platform();
+}
+
+void op_call::refuse_platform() const {
+  fail<device_error>("{} has no kernel for {} devices", name, platform().traits().name);
 }
 
 void op_call::run_on_cpu(std::function<void()> kernel) const {

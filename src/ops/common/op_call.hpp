@@ -6,6 +6,8 @@
 
 namespace twin::detail {
 
+class platform;
+
 /// One call of an operation: its name in errors and the report, where it runs, and who made it.
 struct op_call {
   const char* name;
@@ -27,7 +29,11 @@ struct op_call {
   /// `input`, or a copy if writing an element of `out` could change another element of it.
   [[nodiscard]] array_ref apart_from(const array_ref& out, const array_ref& input) const;
 
-  [[nodiscard]] bool is_on_cuda() const;
+  /// The platform of the place. The host's is the CPU's.
+  [[nodiscard]] const detail::platform& platform() const;
+
+  /// Throws device_error, saying that the platform has no kernel for the operation.
+  [[noreturn]] void refuse_platform() const;
 
   /// Runs CPU code as a kernel here. On a simulated GPU that is later, so it must capture by value.
   void run_on_cpu(std::function<void()> kernel) const;

@@ -112,7 +112,7 @@ void run(const op_call& call, map_function function, element_type type, const ar
       views[i + 1] = scopes[next++].elements();
     }
     job.loops = walk_of(views, natural_order(views[0]));
-    (call.is_on_cuda() ? map_on_cuda : map_on_cpu)(call, job);
+    map_kernels::find(call, map_on_cpu)(call, job);
   };
   run_operation(call.name, {operands.data(), count}, call.at, call.where, std::cref(enqueue));
 }

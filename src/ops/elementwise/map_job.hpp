@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <twin/detail/elementwise_core.hpp>
 
-#include "ops/common/op_call.hpp"
+#include "ops/common/kernel_table.hpp"
 #include "ops/common/walk.hpp"
 
 namespace twin::detail {
@@ -43,8 +43,9 @@ struct map_job {
   input inputs[2];
 };
 
-/// Both enqueue the job at the place of the call.
+/// Enqueues the job at the place of the call.
 void map_on_cpu(const op_call& call, const map_job& job);
-void map_on_cuda(const op_call& call, const map_job& job);
+
+using map_kernels = kernel_table<decltype(map_on_cpu)>;
 
 }  // namespace twin::detail

@@ -3,7 +3,6 @@ target_sources(twin_core PRIVATE
   checks.cpp
   diagnostics.cpp
   products.cpp
-  shared_library.cpp
   solves.cpp
   workspace.cpp
   cpu/cpu_kernels.cpp
@@ -11,8 +10,8 @@ target_sources(twin_core PRIVATE
   cpu/loops.cpp
   cpu/openblas.cpp)
 
-# OpenBLAS, cuBLAS and cuSOLVER are loaded on first use. The folders where this build finds them are
-# tried after the dynamic loader's own search.
+# OpenBLAS is loaded on first use. The folder where this build finds it is tried after the dynamic
+# loader's own search.
 find_library(TWIN_OPENBLAS openblas)
 set(openblas_folder "")
 if(TWIN_OPENBLAS)
@@ -29,8 +28,4 @@ if(twin_with_cuda)
     cuda/digit_product.cu
     cuda/direct_product.cu
     cuda/loops.cu)
-  set_source_files_properties(cuda/cublas.cpp cuda/cusolver.cpp TARGET_DIRECTORY twin_core
-    PROPERTIES COMPILE_DEFINITIONS TWIN_CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
-else()
-  target_sources(twin_core PRIVATE cuda/absent.cpp)
 endif()

@@ -1,10 +1,11 @@
 #pragma once
 
-// What the operations ask of the CPU and of CUDA. No view given to a kernel is empty, and none that
+// What the operations ask of each platform. No view given to a kernel is empty, and none that
 // it writes overlaps one that it reads, unless a comment allows it.
 
 #include <cstdint>
 
+#include "ops/common/kernel_table.hpp"
 #include "ops/linalg/matrix_view.hpp"
 #include "ops/linalg/numbers.hpp"
 
@@ -88,10 +89,9 @@ struct kernel_set {
   void (*substitute)(workspace& space, const lu_view& lu, const matrix_view& b, system_form form);
 };
 
-/// For the host, `cpu` and `sim`.
+/// For the host, and the platforms that run host code.
 const kernel_set& cpu_kernels() noexcept;
 
-/// Throws device_error in a build without the toolkit.
-const kernel_set& cuda_kernels();
+using linalg_kernels = kernel_table<const kernel_set>;
 
 }  // namespace twin::detail::linalg

@@ -22,7 +22,7 @@ matrix_view view_of(const access& scope) noexcept {
 workspace::workspace(element_type type, const call& how)
     : type_(type),
       how_{how.operation, how.at, how.where},
-      kernels_(how_.is_on_cuda() ? &cuda_kernels() : &cpu_kernels()) {}
+      kernels_(&linalg_kernels::find(how_, cpu_kernels())) {}
 
 std::byte* workspace::bytes(index count) { return scratch_.emplace_back(how_.at, count).data(); }
 

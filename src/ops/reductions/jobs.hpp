@@ -4,7 +4,7 @@
 #include <twin/detail/reduction_core.hpp>
 
 #include "base/strided_copy.hpp"
-#include "ops/common/op_call.hpp"
+#include "ops/common/kernel_table.hpp"
 #include "ops/common/walk.hpp"
 
 namespace twin::detail {
@@ -54,8 +54,12 @@ void reduce_on_cpu(const op_call& call, const reduce_job& job);
 void cumsum_on_cpu(const op_call& call, const sweep_job& job);
 void sort_on_cpu(const op_call& call, const sweep_job& job);
 
-void reduce_on_cuda(const op_call& call, const reduce_job& job);
-void cumsum_on_cuda(const op_call& call, const sweep_job& job);
-void sort_on_cuda(const op_call& call, const sweep_job& job);
+struct reduction_kernel_set {
+  decltype(&reduce_on_cpu) reduce;
+  decltype(&cumsum_on_cpu) cumsum;
+  decltype(&sort_on_cpu) sort;
+};
+
+using reduction_kernels = kernel_table<const reduction_kernel_set>;
 
 }  // namespace twin::detail

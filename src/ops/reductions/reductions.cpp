@@ -20,6 +20,11 @@ static_assert(names.size() == static_cast<std::size_t>(reduction::abs_argmax) + 
 /// Below this, a column-major input is searched along its rows faster than it could be turned.
 constexpr index fewest_to_turn = 1 << 18;
 
+const reduction_kernel_set& kernels_for(const op_call& call) {
+  static constexpr reduction_kernel_set on_cpu{reduce_on_cpu, cumsum_on_cpu, sort_on_cpu};
+  return reduction_kernels::find(call, on_cpu);
+}
+
 bool picks_an_element(reduction which) { return which >= reduction::min; }
 
 element_type result_type(reduction which, element_type input) {
@@ -58,7 +63,7 @@ void reduce_into(reduction which, const array_ref& out, const array_ref& a, cons
   run_operation(call.name, operands, at, where, [&](std::span<const access> scopes) {
     const reduce_job job{which, a->type, walk_of({&scopes[0].elements(), 1}, order),
                          scopes[0].data(), scopes[1].data()};
-    (call.is_on_cuda() ? reduce_on_cuda : reduce_on_cpu)(call, job);
+    kernels_for(call).reduce(call, job);
   });
 }
 
@@ -92,11 +97,8 @@ void sweep_into(vector_sweep which, const array_ref& out, const array_ref& a, co
       return strided_vector{scope.data(), scope.elements().strides[0]};
     };
     const sweep_job job{a->type, count, vector_of(scopes[0]), vector_of(scopes[1])};
-    if (call.is_on_cuda()) {
-      (sorting ? sort_on_cuda : cumsum_on_cuda)(call, job);
-    } else {
-      (sorting ? sort_on_cpu : cumsum_on_cpu)(call, job);
-    }
+    const reduction_kernel_set& kernels = kernels_for(call);
+    (sorting ? kernels.sort : kernels.cumsum)(call, job);
   });
 }
 

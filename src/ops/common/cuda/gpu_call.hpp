@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "device/cuda/platform.hpp"
+#include "device/cuda/context.hpp"
 #include "ops/common/op_call.hpp"
 
 namespace twin::detail::cuda {

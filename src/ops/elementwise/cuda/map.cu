@@ -124,12 +124,14 @@ void launch_tiles(const op_call& call, const map_job& job, void (*kernel)(map_jo
       {rows, length, static_cast<unsigned>(across), {loops.step(0), loops.step(1), loops.step(2)}});
 }
 
-}  // namespace
-
 void map_on_cuda(const op_call& call, const map_job& job) {
   maths::with_mapping<::cuda::std::complex>(job, [&]<class Mapping>(Mapping) {
     launch_tiles(call, job, map_tiles<Mapping>, items_of<Mapping>);
   });
 }
+
+const map_kernels::entry map_entry(device_kind::cuda, map_on_cuda);
+
+}  // namespace
 
 }  // namespace twin::detail

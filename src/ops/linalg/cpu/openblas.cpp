@@ -8,9 +8,9 @@
 
 #include "base/environment.hpp"
 #include "base/process.hpp"
+#include "base/shared_library.hpp"
 #include "ops/linalg/blas_call.hpp"
 #include "ops/linalg/cpu/loops.hpp"
-#include "ops/linalg/shared_library.hpp"
 
 namespace twin::detail::linalg::cpu {
 

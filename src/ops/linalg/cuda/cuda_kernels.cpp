@@ -13,12 +13,10 @@ void matrix_product(workspace& space, const product& work) {
   if (!gpu::try_digit_product(space, turned)) gpu::direct_product(space, turned);
 }
 
-}  // namespace
+constexpr kernel_set on_cuda{gpu::inner_product, matrix_product, gpu::apply,
+                             gpu::column_sums,   gpu::factorise, gpu::substitute};
+const linalg_kernels::entry linalg_entry(device_kind::cuda, on_cuda);
 
-const kernel_set& cuda_kernels() {
-  static constexpr kernel_set kernels{gpu::inner_product, matrix_product, gpu::apply,
-                                      gpu::column_sums,   gpu::factorise, gpu::substitute};
-  return kernels;
-}
+}  // namespace
 
 }  // namespace twin::detail::linalg

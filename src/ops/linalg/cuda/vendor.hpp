@@ -8,17 +8,13 @@
 #include <string>
 
 #include "base/text.hpp"
+#include "device/cuda/toolkit.hpp"
 #include "ops/linalg/blas_call.hpp"
 #include "ops/linalg/cuda/cuda_kernels.hpp"
-#include "ops/linalg/shared_library.hpp"
 
 namespace twin::detail::linalg::gpu {
 
-/// Loads `lib<name>.so.<major>`. Throws device_error.
-inline shared_library toolkit_library(const char* name, int major) {
-  return {fmt::format("lib{}.so.{}", name, major), TWIN_CUDA_LIBRARY_FOLDER,
-          "it comes with the CUDA toolkit: install it, or add its folder to LD_LIBRARY_PATH"};
-}
+using cuda::toolkit_library;
 
 inline cudaDataType data_type(element_type type) noexcept {
   constexpr std::array types{CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F};

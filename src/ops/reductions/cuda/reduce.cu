@@ -6,6 +6,7 @@
 
 #include "memory/work_memory.hpp"
 #include "ops/common/cuda/gpu_call.hpp"
+#include "ops/reductions/cuda/cuda_kernels.hpp"
 #include "ops/reductions/reducers.hpp"
 
 namespace twin::detail {

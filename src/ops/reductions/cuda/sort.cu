@@ -6,7 +6,7 @@
 #include "memory/work_memory.hpp"
 #include "ops/common/arithmetic.hpp"
 #include "ops/common/cuda/gpu_call.hpp"
-#include "ops/reductions/jobs.hpp"
+#include "ops/reductions/cuda/cuda_kernels.hpp"
 
 namespace twin::detail {
 

@@ -1,12 +1,10 @@
-#include "device/cuda/platform.hpp"
+#include "device/cuda/context.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "base/sizes.hpp"
 #include "base/text.hpp"
 #include "device/cuda/cuda_backend.hpp"
-#include "device/cuda/cuda_textures.hpp"
 #include "device/cuda/driver_api.hpp"
 
 namespace twin::detail::cuda {
@@ -37,34 +35,6 @@ struct availability {
 
 const availability& available() { return immortal<availability>(); }
 
-void require_device(int ordinal) {
-  if (ordinal >= available().count) {
-    fail<device_error>("twin: cuda:{} is unusable: {}", ordinal, available().reason());
-  }
-  if (available().generation != process_generation()) {
-    fail<device_error>(
-        "twin: CUDA was started before this process was forked, so it cannot use it");
-  }
-}
-
-template <class Function>
-void look_up(Function*& function, const char* name) {
-  constexpr unsigned interface_version = 12000;
-  void* address = nullptr;
-  cudaDriverEntryPointQueryResult found{};
-  cudaGetDriverEntryPointByVersion(name, &address, interface_version, cudaEnableLegacyStream,
-                                   &found);
-  if (address == nullptr) fail<device_error>("twin: the CUDA driver has no {}", name);
-  function = reinterpret_cast<Function*>(address);
-}
-
-/// Asks three things of an address. The driver's time grows with their number.
-bool describe(const void* address, std::array<CUpointer_attribute, 3> questions,
-              std::array<void*, 3> answers) {
-  return driver().describe_pointer(3, questions.data(), answers.data(), as_address(address)) ==
-         CUDA_SUCCESS;
-}
-
 /// After one of these, CUDA refuses every call until the process ends.
 bool is_sticky(cudaError_t status) noexcept {
   constexpr std::array codes{cudaErrorCudartUnloading,
@@ -88,64 +58,19 @@ bool is_sticky(cudaError_t status) noexcept {
 
 }  // namespace
 
-const driver_api& driver() {
-  static const driver_api api = [] {
-    driver_api found;
-    look_up(found.get_context, "cuCtxGetCurrent");
-    look_up(found.identify_context, "cuCtxGetId");
-    look_up(found.set_context, "cuCtxSetCurrent");
-    look_up(found.get_device, "cuDeviceGet");
-    look_up(found.retain_primary_context, "cuDevicePrimaryCtxRetain");
-    look_up(found.record, "cuEventRecord");
-    look_up(found.is_capturing, "cuStreamIsCapturing");
-    look_up(found.exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
-    look_up(found.describe_pointer, "cuPointerGetAttributes");
-    look_up(found.copy, "cuMemcpyAsync");
-    look_up(found.synchronize_event, "cuEventSynchronize");
-    look_up(found.synchronize_stream, "cuStreamSynchronize");
-    return found;
-  }();
-  return api;
-}
-
 int device_count() { return available().count; }
 
-opened_device open(int ordinal) {
-  require_device(ordinal);
-  auto gpu = std::make_unique<cuda_backend>(ordinal);
-  auto* textures = new cuda_textures(*gpu);
-  return {gpu.release(), textures};
+void require_device(int ordinal) {
+  if (ordinal >= available().count) {
+    fail<device_error>("twin: cuda:{} is unusable: {}", ordinal, available().reason());
+  }
+  if (available().generation != process_generation()) {
+    fail<device_error>(
+        "twin: CUDA was started before this process was forked, so it cannot use it");
+  }
 }
 
-pointer_info classify(const void* address) {
-  // A forked child has none of its parent's device or pinned memory.
-  if (device_count() == 0 || available().generation != process_generation()) return {};
-  unsigned type = 0;
-  int ordinal = 0;
-  unsigned managed = 0;
-  const bool known =
-      describe(address,
-               {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-                CU_POINTER_ATTRIBUTE_IS_MANAGED},
-               {&type, &ordinal, &managed});
-  if (!known || type == 0) return {};
-  const bool on_host = type == CU_MEMORYTYPE_HOST && managed == 0;
-  return {on_host ? memory_kind::pinned : memory_kind::device, std::max(ordinal, 0), managed != 0};
-}
-
-bool is_pinned_throughout(backend& gpu, const void* data, index bytes) try {
-  const current_device guard(gpu);
-  CUdeviceptr mapped = 0;
-  CUdeviceptr begin = 0;
-  std::size_t size = 0;
-  return describe(data,
-                  {CU_POINTER_ATTRIBUTE_DEVICE_POINTER, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
-                   CU_POINTER_ATTRIBUTE_RANGE_SIZE},
-                  {&mapped, &begin, &size}) &&
-         mapped == as_address(data) && mapped + unsigned_size(bytes) <= begin + size;
-} catch (const device_error&) {
-  return false;  // The GPU is lost, perhaps by a reset that shows only now. The host needs none.
-}
+bool is_usable() { return device_count() > 0 && available().generation == process_generation(); }
 
 stream_info identify(stream_handle native) {
   require_device(0);

@@ -1,39 +1,23 @@
 #pragma once
 
-// What the rest of the library asks of CUDA, without CUDA's headers. A build without the toolkit
-// links absent.cpp, in which there is never a GPU.
+// CUDA's devices, contexts and errors, without CUDA's headers. A build without the toolkit links
+// absent.cpp, in which there is never a GPU.
 
 #include <cstdint>
 #include <optional>
 
 #include "device/backend.hpp"
-#include "device/texture_store.hpp"
 
 namespace twin::detail::cuda {
 
 /// Zero if CUDA is unusable for any reason.
 int device_count();
 
-struct opened_device {
-  backend* driver;
-  texture_store* textures;
-};
+/// Throws device_error, with the reason, unless this process can use that GPU.
+void require_device(int ordinal);
 
-/// Starts a GPU, for good. Throws device_error with the reason if it is absent.
-opened_device open(int ordinal);
-
-struct pointer_info {
-  memory_kind kind = memory_kind::pageable;
-  int ordinal = 0;
-  bool managed = false;
-};
-
-/// Managed memory counts as device memory.
-pointer_info classify(const void* address);
-
-/// Whether a range that begins in pinned memory lies within that one pinning, and kernels see it at
-/// the host's own address. False if the GPU is lost.
-bool is_pinned_throughout(backend& gpu, const void* data, index bytes);
+/// Whether this process, and not a parent that forked it, has started CUDA and found a GPU.
+bool is_usable();
 
 struct stream_info {
   std::uint64_t id = 0;

@@ -1,10 +1,10 @@
-#include "ops/linalg/shared_library.hpp"
+#include "base/shared_library.hpp"
 
 #include <dlfcn.h>
 
 #include "base/text.hpp"
 
-namespace twin::detail::linalg {
+namespace twin::detail {
 
 namespace {
 
@@ -29,4 +29,4 @@ void* shared_library::address_of(const std::string& name) const {
   return address;
 }
 
-}  // namespace twin::detail::linalg
+}  // namespace twin::detail

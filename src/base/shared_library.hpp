@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace twin::detail::linalg {
+namespace twin::detail {
 
 /// A library that is loaded when it is first needed, and never unloaded.
 class shared_library {
@@ -24,4 +24,4 @@ class shared_library {
   void* handle_;
 };
 
-}  // namespace twin::detail::linalg
+}  // namespace twin::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+
+#include "device/platform.hpp"
+#include "ops/common/op_call.hpp"
+
+namespace twin::detail {
+
+/// The kernels of one family of operations, keyed by platform. `Kernels` is a function type, or a
+/// struct of function pointers. A platform's folder adds its own by defining an `entry`, so code
+/// outside that folder never names it.
+template <class Kernels>
+class kernel_table {
+ public:
+  /// Define one at namespace scope. `kernels` must live as long as the program.
+  struct entry {
+    entry(device_kind kind, Kernels& kernels) noexcept {
+      by_platform_[platform_index(kind)] = &kernels;
+    }
+  };
+
+  /// The kernels for the place of `call`. A platform that has no entry gets `on_cpu` if it runs
+  /// host code; otherwise this throws device_error.
+  static Kernels& find(const op_call& call, Kernels& on_cpu) {
+    const platform_traits& traits = call.platform().traits();
+    if (Kernels* own = by_platform_[platform_index(traits.kind)]) return *own;
+    if (!traits.runs_host_code) call.refuse_platform();
+    return on_cpu;
+  }
+
+ private:
+  static inline constinit std::array<Kernels*, most_platforms> by_platform_{};
+};
+
+}  // namespace twin::detail
