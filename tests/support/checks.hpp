@@ -177,7 +177,7 @@ inline int seeds(int usual) { return usual * test_setting("TWIN_TEST_ROUNDS", 1)
   if (twin_test::test_setting("TWIN_TEST_SLOW", 0) == 0) GTEST_SKIP() << "set TWIN_TEST_SLOW=1"
 
 /// As TWIN_DEVICE_SUITE, for the devices that have memory and streams of their own.
-#define TWIN_GPU_SUITE(name)                                              \
-  using name = twin_test::on_every_device;                                \
-  INSTANTIATE_TEST_SUITE_P(devices, name, testing::Values("sim", "cuda"), \
+#define TWIN_GPU_SUITE(name)                                                           \
+  using name = twin_test::on_every_device;                                             \
+  INSTANTIATE_TEST_SUITE_P(devices, name, testing::ValuesIn(twin_test::tested_gpus()), \
                            [](const auto& run) { return run.param; })

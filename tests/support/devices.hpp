@@ -8,7 +8,17 @@
 
 namespace twin_test {
 
-/// A test that runs once on each of `sim`, `cpu` and CUDA, with that device as the current place.
+/// The devices that suites run on. A program may replace them before `main` starts.
+inline std::vector<std::string> tested_devices{"sim", "cpu", "cuda"};
+
+/// Those of them that have memory and streams of their own.
+inline std::vector<std::string> tested_gpus() {
+  std::vector<std::string> names = tested_devices;
+  std::erase(names, "cpu");
+  return names;
+}
+
+/// A test that runs once on each of `tested_devices`, with that device as the current place.
 /// The CUDA run is skipped visibly where there is no GPU.
 class on_every_device : public testing::TestWithParam<std::string> {
  protected:
@@ -32,7 +42,7 @@ class on_every_device : public testing::TestWithParam<std::string> {
 }  // namespace twin_test
 
 /// Declares the suite `name`, whose TEST_Ps are then called `devices/name.test/sim` and so on.
-#define TWIN_DEVICE_SUITE(name)                                                  \
-  using name = twin_test::on_every_device;                                       \
-  INSTANTIATE_TEST_SUITE_P(devices, name, testing::Values("sim", "cpu", "cuda"), \
+#define TWIN_DEVICE_SUITE(name)                                                         \
+  using name = twin_test::on_every_device;                                              \
+  INSTANTIATE_TEST_SUITE_P(devices, name, testing::ValuesIn(twin_test::tested_devices), \
                            [](const auto& run) { return run.param; })

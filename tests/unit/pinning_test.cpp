@@ -72,7 +72,8 @@ TEST_P(read_only_pinning, pins_pages_that_cannot_be_written) {
     ASSERT_NE(GetParam(), "sim");
     GTEST_SKIP() << "this driver cannot pin a read-only mapping";
   }
-  EXPECT_EQ(twin::detail::classify(file.data(), file.bytes).kind, twin::memory_kind::pinned);
+  EXPECT_EQ(twin::detail::classify(file.data(), file.bytes).kind,
+            twin::detail::memory_kind::pinned);
 }
 
 }  // namespace
