@@ -29,8 +29,8 @@ class TWIN_API stream {
 
   /// Uses the caller's CUDA stream, which must live while this handle or a scope on it is used.
   /// Null means the legacy default stream of the current CUDA device. Throws access_error for the
-  /// per-thread default stream, which is a different stream on each thread, and device_error
-  /// without a usable GPU.
+  /// per-thread default stream, which is a different stream on each thread, and for a stream of
+  /// a context other than the primary one. Throws device_error without a usable GPU.
   static stream borrow(CUstream_st* native,
                        bool null_is_per_thread = detail::null_stream_is_per_thread);
 

@@ -1,5 +1,6 @@
 target_sources(twin_core PRIVATE
   backend.cpp
+  deferred_frees.cpp
   device_state.cpp
   launch.cpp
   meter.cpp

@@ -85,6 +85,9 @@ class backend {
   virtual stream_handle default_stream() = 0;
   virtual stream_handle create_stream() = 0;
   virtual void destroy_stream(stream_handle stream) noexcept = 0;
+
+  /// Whether a graph capture keeps the library off the stream for now. A call that is given such a
+  /// stream all the same may throw access_error.
   virtual bool is_capturing(stream_handle stream) = 0;
 
   /// An event that completes after the work now on `stream`. The caller must `recycle` it.

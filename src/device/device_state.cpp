@@ -33,7 +33,9 @@ std::shared_ptr<queue> device_state::make_queue() {
 }
 
 std::shared_ptr<queue> device_state::usable_queue_of(const timeline& line) const {
-  if (&line == default_->line().get()) return default_;
+  if (&line == default_->line().get()) {
+    return default_->line()->is_capturing() ? nullptr : default_;
+  }
   if (&line.device() != driver_ || driver_->is_lost()) return nullptr;
   auto owned = line.owned_queue.lock();
   return owned && !owned->is_capturing() ? owned : nullptr;

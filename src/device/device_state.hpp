@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "device/backend.hpp"
+#include "device/deferred_frees.hpp"
 #include "device/platform.hpp"
 #include "device/queue.hpp"
 #include "device/texture_store.hpp"
@@ -55,6 +56,7 @@ class device_state {
   std::atomic<index> budget{0};
   std::atomic<index> bytes_in_use{0};
   std::mutex making_room;
+  deferred_frees deferred;
 
  private:
   detail::platform* platform_;

@@ -59,8 +59,9 @@ void timeline::record_locked() {
   }
   if (device_->is_capturing(stream_)) {
     fail<access_error>(
-        "twin: this needs earlier work on a stream of {} that is now being captured into a graph; "
-        "do it before or after the capture",
+        "twin: this needs earlier work on a stream of {} that is now being captured into a graph, "
+        "or "
+        "on its default stream while a blocking stream is; do it before or after the capture",
         device_->name());
   }
   event done = thin_marks_locked();
@@ -119,6 +120,16 @@ void timeline::precede(std::uint64_t tick, backend& device, stream_handle stream
     note_reached(mark.tick);
   } else {
     device.wait(stream, mark.done.get());
+  }
+}
+
+bool timeline::is_capturing() noexcept {
+  if (device_->is_lost()) return false;
+  try {
+    const std::scoped_lock lock(mutex_);
+    return !retired_ && device_->is_capturing(stream_);
+  } catch (const std::exception&) {
+    return false;  // The next use of the stream will report why.
   }
 }
 

@@ -54,6 +54,9 @@ class timeline {
   /// Orders later work on `stream`, of a device of the same kind, after `tick`.
   void precede(std::uint64_t tick, backend& device, stream_handle stream);
 
+  /// Whether a graph capture keeps events from being recorded now. False once the device is lost.
+  [[nodiscard]] bool is_capturing() noexcept;
+
   /// Marks what is left, after which the stream is never touched.
   void retire() noexcept;
 

@@ -89,7 +89,9 @@ device_state& with_memory(const device& where, const char* operation) {
 }  // namespace
 
 device_block::device_block(const queue& on, index bytes, index margins)
-    : device_(&on.device()), data_(try_allocate(on, bytes, margins).data), bytes_(bytes) {
+    : device_(&on.device()), bytes_(bytes) {
+  device_->deferred.run_ready();
+  data_ = try_allocate(on, bytes, margins).data;
   if (data_ == nullptr) data_ = allocate_by_making_room(on, bytes, margins);
 }
 
@@ -107,14 +109,34 @@ device_block device_block::outside_budget(const queue& on, index bytes) {
 }
 
 void device_block::free_on(const queue& last_user) noexcept {
-  std::byte* const data = std::exchange(data_, nullptr);
-  if (data == nullptr) return;
-  device_->bytes_in_use -= bytes_;
+  if (data_ == nullptr) return;
   backend& driver = device_->driver();
   try {
-    if (!driver.is_inherited()) driver.deallocate(last_user.handle(), data);
+    if (!driver.is_inherited()) driver.deallocate(last_user.handle(), data_);
+  } catch (const access_error&) {
+    const fence last_use{last_user.line(), last_user.tick()};
+    defer_free({&last_use, 1});
+    return;
   } catch (const std::exception& cause) {
     if (!driver.is_lost()) warn("device memory was not freed", cause.what());
+  }
+  data_ = nullptr;
+  device_->bytes_in_use -= bytes_;
+}
+
+void device_block::defer_free(std::span<const fence> uses) noexcept {
+  std::byte* const data = std::exchange(data_, nullptr);
+  try {
+    device_->deferred.add(uses, [device = device_, data, bytes = bytes_,
+                                 kept = std::vector(uses.begin(), uses.end())] {
+      device_block block;
+      block.device_ = device;
+      block.data_ = data;
+      block.bytes_ = bytes;
+      block.free_after(kept);
+    });
+  } catch (const std::exception& cause) {
+    warn("device memory that may still be in use was not freed", cause.what());
   }
 }
 
@@ -132,10 +154,16 @@ fence device_block::free_after(std::span<const fence> uses) noexcept {
     if (std::ranges::any_of(uses, &fence::is_lost)) {
       for (const fence& work : device_->service_work()) on->follow(work);
     }
+  } catch (const access_error&) {
+    defer_free(uses);
+    return {};
   } catch (const std::exception&) {
     on = device_->default_queue();
     try {
       for (const fence& use : uses) use.outlast();
+    } catch (const access_error&) {
+      defer_free(uses);
+      return {};
     } catch (const std::exception& cause) {
       warn("device memory that may still be in use was not freed", cause.what());
       data_ = nullptr;
@@ -158,9 +186,13 @@ void set_memory_budget(const device& where, index bytes) {
   detail::with_memory(where, "twin::set_memory_budget").budget = bytes;
 }
 
-index memory_in_use(const device& where) { return where.state().bytes_in_use; }
+index memory_in_use(const device& where) {
+  where.state().deferred.run_ready();
+  return where.state().bytes_in_use;
+}
 
 void trim_caches() {
+  for (detail::device_state* device : detail::open_devices()) device->deferred.run_ready();
   detail::trim_host_blocks();
   detail::work_memory::trim();
   for (const detail::device_state* device : detail::open_devices()) {

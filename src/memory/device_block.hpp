@@ -40,9 +40,13 @@ class device_block {
   void free_on(const queue& last_user) noexcept;
 
   /// Frees the memory after all of `uses`, without waiting. Returns the point where it is free.
+  /// If a graph capture holds up a use, the free is deferred, the budget counts the memory until
+  /// then, and the result is empty.
   fence free_after(std::span<const fence> uses) noexcept;
 
  private:
+  void defer_free(std::span<const fence> uses) noexcept;
+
   device_state* device_ = nullptr;
   std::byte* data_ = nullptr;
   index bytes_ = 0;

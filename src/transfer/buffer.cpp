@@ -35,13 +35,25 @@ class buffer_memory {
     const std::shared_ptr<queue> alive = is_default ? device_->default_queue() : stream_.lock();
     const fence last{line_, alive ? alive->tick() : line_->last_tick()};
     on_device.free_after({&last, 1});
-    if (on_host) on_host.keep_until(alive ? alive->marked_fence() : last);
+    if (on_host) release_on_host(alive ? alive->marked_fence() : last);
   }
 
   device_block on_device;
   host_block on_host;
 
  private:
+  /// The host's pool waits for the last use of a large block, which a graph capture can forbid.
+  void release_on_host(const fence& last_use) noexcept {
+    on_host.keep_until(last_use);
+    if (last_use.known_done() || !line_->is_capturing()) return;
+    try {
+      // The block goes back to the pool when the deferred function is destroyed.
+      device_->deferred.add({&last_use, 1},
+                            [block = std::make_shared<host_block>(std::move(on_host))] {});
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the pool keeps it safe
+    }
+  }
+
   device_state* device_;
   std::weak_ptr<queue> stream_;
   std::shared_ptr<queue> owned_stream_;

@@ -27,16 +27,24 @@ void check_format(texel_format format) {
       format.channels * format.channel.size, format.channels, bits);
 }
 
+/// Waits for `uses` and frees the texture, or defers that if a graph capture holds one of them up.
+void free_texture(device_state& device, cudaArray* native, const std::vector<fence>& uses) noexcept
+    try {
+  try {
+    for (const fence& use : uses) use.outlast();
+    device.textures().destroy_texture(native);
+  } catch (const access_error&) {
+    device.deferred.add(uses, [&device, native, uses] { free_texture(device, native, uses); });
+  }
+} catch (const std::exception& cause) {
+  warn("a texture that may still be in use was not freed", cause.what());
+}
+
 }  // namespace
 
 texture_state::~texture_state() {
   if (!owned_ || (device_->has_memory() && device_->driver().is_inherited())) return;
-  try {
-    for (const fence& use : uses_) use.outlast();
-    device_->textures().destroy_texture(native_);
-  } catch (const error& cause) {
-    warn("a texture that may still be in use was not freed", cause.what());
-  }
+  free_texture(*device_, native_, uses_);
 }
 
 void texture_state::note_use(const queue& user) {
@@ -69,6 +77,7 @@ texture_view make_texture(const device& owner, texel_format format,
   if (std::ranges::count(extents, 0) > 0) {
     return whole_view(std::make_shared<texture_state>(state, nullptr, shape, false));
   }
+  state.deferred.run_ready();
   cudaArray* native = state.textures().create_texture(shape, format);
   if (native == nullptr) {
     fail<out_of_memory>("twin::texture: {} has no room for {} elements of {} bytes", owner.name(),

@@ -1,14 +1,13 @@
 // The library beside a user's own CUDA code: launches, libraries, streams, graphs, memory, faults.
 
 #include <cublas_v2.h>
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <cstring>
 #include <thread>
 
 #include "cuda/native_kernels.hpp"
-#include "support/checks.hpp"
+#include "cuda/support.hpp"
 
 namespace twin_test {
 namespace {
@@ -16,30 +15,6 @@ namespace {
 using twin::host;
 using twin::range;
 using twin::raw;
-
-#define ASSERT_CUDA(call) ASSERT_EQ(call, cudaSuccess)
-
-class with_cuda : public testing::Test {
- protected:
-  void SetUp() override {
-    if (twin::device::cuda_count() == 0) GTEST_SKIP() << "no CUDA device";
-  }
-
-  static twin::device gpu() { return twin::device::cuda(); }
-};
-
-cudaStream_t new_stream() {
-  cudaStream_t stream = nullptr;
-  EXPECT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
-  return stream;
-}
-
-/// A function of a library that is loaded only by the test that needs it.
-template <class Function>
-Function* load(const std::string& library, const char* name) {
-  void* const handle = dlopen(library.c_str(), RTLD_LAZY);
-  return handle != nullptr ? reinterpret_cast<Function*>(dlsym(handle, name)) : nullptr;
-}
 
 TEST_F(with_cuda, a_plain_launch_is_ordered_with_scopes_on_the_device) {
   const auto x = counted_at(host, 100'000);

@@ -6,11 +6,12 @@ target_include_directories(tiny_platform PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(tiny_platform PUBLIC twin_core)
 
 twin_add_test(platform_test
-  platform_test.cpp $<TARGET_OBJECTS:conformance_test> $<TARGET_OBJECTS:twin_test_support>)
+  deferred_frees_test.cpp platform_test.cpp
+  $<TARGET_OBJECTS:conformance_test> $<TARGET_OBJECTS:twin_test_support>)
 target_link_libraries(platform_test PRIVATE tiny_platform twin_core)
 target_compile_options(platform_test PRIVATE -O0)
 # The suite's other tests take no device, and conformance_test has run them.
-set_property(TEST platform_test APPEND PROPERTY ENVIRONMENT "GTEST_FILTER=*/tiny:new_platform*")
+set_property(TEST platform_test APPEND PROPERTY ENVIRONMENT "GTEST_FILTER=*/tiny:new_platform.*:deferred_frees.*")
 
 # The suite runs the conformance_child that lies beside it, so these two have their own folder.
 add_executable(platform_child $<TARGET_OBJECTS:conformance_child>)

@@ -21,6 +21,9 @@ class tiny_backend final : public twin::detail::backend {
 
   tiny_backend() : backend("tiny:0") {}
 
+  /// A stream that is to seem as if it were being captured into a graph.
+  std::atomic<stream_handle> captured{nullptr};
+
   /// Whether `data` is in memory that this device has allocated.
   [[nodiscard]] bool owns(const std::byte* data);
 
@@ -37,7 +40,7 @@ class tiny_backend final : public twin::detail::backend {
   stream_handle default_stream() override { return this; }
   stream_handle create_stream() override { return new char; }
   void destroy_stream(stream_handle stream) noexcept override { delete static_cast<char*>(stream); }
-  bool is_capturing(stream_handle /*stream*/) override { return false; }
+  bool is_capturing(stream_handle stream) override { return stream == captured; }
 
   event_handle record(stream_handle /*stream*/) override { return this; }
   void record_again(event_handle /*event*/, stream_handle /*stream*/) override {}

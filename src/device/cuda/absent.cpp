@@ -24,6 +24,8 @@ class no_gpus final : public platform {
 
 int device_count() { return 0; }
 stream_info identify(stream_handle /*native*/) { refuse(0); }
+void require_primary_context(backend& /*gpu*/, stream_handle /*native*/) { refuse(0); }
+void require_unblocked(const backend& /*gpu*/, stream_handle /*stream*/) { refuse(0); }
 std::optional<void*> enter(backend& /*gpu*/) { refuse(0); }
 void leave(std::optional<void*> /*previous*/) noexcept {}
 void check(backend& /*gpu*/, int /*status*/, const char* /*what*/) { refuse(0); }

@@ -98,6 +98,34 @@ stream_info identify(stream_handle native) {
   return info;
 }
 
+void require_primary_context(backend& gpu, stream_handle native) {
+  auto* const stream = static_cast<cudaStream_t>(native);
+  const bool is_legacy = stream == nullptr || stream == cudaStreamLegacy;
+  CUcontext context = nullptr;
+  check(gpu,
+        as_error(is_legacy ? driver().get_context(&context) : get_stream_context(stream, &context)),
+        "twin::stream::borrow");
+  if (context == nullptr || context == static_cast<cuda_backend&>(gpu).context()) return;
+  fail<access_error>(
+      "twin::stream::borrow: the stream belongs to a CUDA context other than the primary context "
+      "of {}, which the library works in; use a stream of the primary context",
+      gpu.name());
+}
+
+bool is_blocked_by_capture(stream_handle stream) noexcept {
+  CUstreamCaptureStatus unused{};
+  return stream == cudaStreamLegacy &&
+         driver().is_capturing(CU_STREAM_LEGACY, &unused) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
+}
+
+void require_unblocked(const backend& gpu, stream_handle stream) {
+  if (!is_blocked_by_capture(stream)) return;
+  fail<access_error>(
+      "twin: CUDA forbids the default stream of {} while a blocking stream is being captured into "
+      "a graph; work on a twin::stream, or capture a stream made with cudaStreamNonBlocking",
+      gpu.name());
+}
+
 std::optional<void*> enter(backend& gpu) {
   auto& ours = static_cast<cuda_backend&>(gpu);
   ours.require_context();
@@ -112,6 +140,18 @@ std::optional<void*> enter(backend& gpu) {
 
 void leave(std::optional<void*> previous) noexcept {
   if (previous) driver().set_context(static_cast<CUcontext>(*previous));
+}
+
+current_device::current_device(backend& gpu) : previous_(enter(gpu)) {
+  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  driver().exchange_capture_mode(&mode);
+  capture_mode_ = mode;
+}
+
+current_device::~current_device() {
+  auto mode = static_cast<CUstreamCaptureMode>(capture_mode_);
+  driver().exchange_capture_mode(&mode);
+  leave(previous_);
 }
 
 void check(backend& gpu, int status, const char* what) {

@@ -57,13 +57,20 @@ void cuda_backend::call(const char* what, Call make) {
   check(*this, make(), what);
 }
 
+template <class Call>
+void cuda_backend::call_on(stream_handle stream, const char* what, Call make) {
+  call(what, [&] {
+    require_unblocked(*this, stream);
+    return make();
+  });
+}
+
 cuda_backend::cuda_backend(int ordinal)
     : backend(fmt::format("cuda:{}", ordinal)), ordinal_(ordinal), mailboxes_(*this) {
   CUdevice handle = 0;
   driver().get_device(&handle, ordinal);
   check(*this, as_error(driver().retain_primary_context(&context_, handle)), "starting");
   check(*this, as_error(driver().identify_context(context_, &context_id_)), "starting");
-  const beside_capture relaxed;
   call("starting", [&] { return cudaGetDeviceProperties(&properties_, ordinal); });
 
   cudaMemPoolProps pool{};
@@ -97,8 +104,7 @@ device_limits cuda_backend::limits() const {
 std::byte* cuda_backend::allocate(stream_handle stream, index bytes) {
   if (bytes > limits().memory_bytes) return nullptr;
   void* data = nullptr;
-  const beside_capture relaxed;
-  call("allocating", [&] {
+  call_on(stream, "allocating", [&] {
     const cudaError_t status =
         cudaMallocFromPoolAsync(&data, unsigned_size(bytes), pool_, as_stream(stream));
     if (status != cudaErrorMemoryAllocation) return status;
@@ -111,12 +117,10 @@ std::byte* cuda_backend::allocate(stream_handle stream, index bytes) {
 
 void cuda_backend::deallocate(stream_handle stream, std::byte* data) {
   if (is_lost()) return;
-  const beside_capture relaxed;
-  call("freeing", [&] { return cudaFreeAsync(data, as_stream(stream)); });
+  call_on(stream, "freeing", [&] { return cudaFreeAsync(data, as_stream(stream)); });
 }
 
 void cuda_backend::trim() {
-  const beside_capture relaxed;
   call("trimming the pool", [&] { return cudaMemPoolTrimTo(pool_, 0); });
 }
 
@@ -149,7 +153,10 @@ void cuda_backend::destroy_stream(stream_handle stream) noexcept {
 }
 
 bool cuda_backend::is_capturing(stream_handle stream) {
-  if (stream == cudaStreamLegacy) return false;
+  if (stream == cudaStreamLegacy) {
+    const current_device guard(*this);
+    return is_blocked_by_capture(stream);
+  }
   require_context();
   // Every scope asks, so this goes straight to the driver, and to the runtime only for its error.
   if (CUstreamCaptureStatus quick{};
@@ -186,7 +193,8 @@ void cuda_backend::record_again(event_handle event, stream_handle stream) {
       driver().record(as_event(event), as_stream(stream)) == CUDA_SUCCESS) {
     return;
   }
-  call("recording an event", [&] { return cudaEventRecord(as_event(event), as_stream(stream)); });
+  call_on(stream, "recording an event",
+          [&] { return cudaEventRecord(as_event(event), as_stream(stream)); });
 }
 
 void cuda_backend::recycle(event_handle event) noexcept {
@@ -197,13 +205,12 @@ void cuda_backend::recycle(event_handle event) noexcept {
 }
 
 void cuda_backend::wait(stream_handle stream, event_handle event) {
-  call("ordering a stream",
-       [&] { return cudaStreamWaitEvent(as_stream(stream), as_event(event)); });
+  call_on(stream, "ordering a stream",
+          [&] { return cudaStreamWaitEvent(as_stream(stream), as_event(event)); });
 }
 
 bool cuda_backend::query(event_handle event) {
   bool done = true;
-  const beside_capture relaxed;
   call("earlier work", [&] {
     const cudaError_t status = cudaEventQuery(as_event(event));
     done = status != cudaErrorNotReady;
@@ -213,18 +220,17 @@ bool cuda_backend::query(event_handle event) {
 }
 
 void cuda_backend::synchronize_event(event_handle event) {
-  const beside_capture relaxed;
   call("earlier work", [&] { return as_error(driver().synchronize_event(as_event(event))); });
 }
 
 void cuda_backend::synchronize_stream(stream_handle stream) {
-  const beside_capture relaxed;
-  call("earlier work", [&] { return as_error(driver().synchronize_stream(as_stream(stream))); });
+  call_on(stream, "earlier work",
+          [&] { return as_error(driver().synchronize_stream(as_stream(stream))); });
 }
 
 bool cuda_backend::try_dma(stream_handle stream, const dma_copy& copy) {
   bool refused = false;
-  call("a copy", [&] {
+  call_on(stream, "a copy", [&] {
     const cudaError_t status = enqueue_dma(as_stream(stream), copy);
     refused = status == cudaErrorInvalidValue &&
               (copy.from.kind == memory_kind::pageable || copy.to.kind == memory_kind::pageable);
@@ -236,12 +242,12 @@ bool cuda_backend::try_dma(stream_handle stream, const dma_copy& copy) {
 
 void cuda_backend::copy_by_kernel(stream_handle stream, const strided_copy& copy,
                                   memory_kind /*from*/, memory_kind /*to*/) {
-  call("a copy kernel", [&] { return launch_copy(as_stream(stream), copy); });
+  call_on(stream, "a copy kernel", [&] { return launch_copy(as_stream(stream), copy); });
 }
 
 void cuda_backend::fill(stream_handle stream, const strided_copy& target,
                         std::span<const std::byte> value) {
-  call("a fill", [&] {
+  call_on(stream, "a fill", [&] {
     if (target.rank == 0 && value.size() == 1) {
       return cudaMemsetAsync(target.to, static_cast<int>(value[0]), unsigned_size(target.run),
                              as_stream(stream));
@@ -251,7 +257,7 @@ void cuda_backend::fill(stream_handle stream, const strided_copy& target,
 }
 
 void cuda_backend::scatter(stream_handle stream, const scatter_list& list) {
-  call("a scatter", [&] {
+  call_on(stream, "a scatter", [&] {
     // A GPU that cannot read pageable memory gets a value this small inside the command itself,
     // which takes the host a third of the time of a launch.
     if (list.count == 1 && list.is_inline() && properties_.pageableMemoryAccess == 0) {
@@ -265,11 +271,13 @@ void cuda_backend::scatter(stream_handle stream, const scatter_list& list) {
 
 void cuda_backend::fetch(stream_handle stream, const std::byte* from, std::span<std::byte> to) {
   const current_device guard(*this);
+  require_unblocked(*this, stream);
   mailboxes_.fetch(as_stream(stream), from, to);
 }
 
 void cuda_backend::exchange(stream_handle stream, std::byte* word, std::span<std::byte> value) {
   const current_device guard(*this);
+  require_unblocked(*this, stream);
   mailboxes_.exchange(as_stream(stream), word, value);
 }
 

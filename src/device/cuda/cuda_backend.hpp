@@ -61,6 +61,10 @@ class cuda_backend final : public backend {
   template <class Call>
   void call(const char* what, Call make);
 
+  /// The same for a call that uses `stream`. Throws access_error if a capture forbids that.
+  template <class Call>
+  void call_on(stream_handle stream, const char* what, Call make);
+
   int ordinal_;
   CUcontext context_ = nullptr;
   unsigned long long context_id_ = 0;
@@ -80,7 +84,6 @@ template <class Call>
 bool attempt(backend& gpu, Call make) noexcept {
   try {
     const current_device guard(gpu);
-    const beside_capture relaxed;
     check(gpu, make(), "");
     return true;
   } catch (const std::exception&) {

@@ -40,6 +40,7 @@ class event_clock {
   [[nodiscard]] backend& gpu() const noexcept { return *gpu_; }
 
   stamp record(stream_handle stream) {
+    require_unblocked(*gpu_, stream);
     cudaEvent_t event = nullptr;
     if (const std::scoped_lock lock(spare_mutex_); !spare_.empty()) {
       event = spare_.back();
@@ -99,13 +100,11 @@ class event_stopwatch final : public stopwatch {
       return;
     }
     const current_device guard(clock_->gpu());
-    const beside_capture relaxed;
     end_ = clock_->record(stream_);
   }
 
   std::optional<reading> read() override {
     const current_device guard(clock_->gpu());
-    const beside_capture relaxed;
     const auto time = end_.event ? clock_->between(start_, end_) : 0;
     const auto since_anchor = time ? clock_->between(anchor_, start_) : std::nullopt;
     if (!since_anchor) return std::nullopt;
@@ -125,7 +124,6 @@ class event_stopwatch final : public stopwatch {
 
 std::unique_ptr<stopwatch> start_event_stopwatch(backend& gpu, stream_handle stream) {
   const current_device guard(gpu);
-  const beside_capture relaxed;
   return std::make_unique<event_stopwatch>(event_clock::of(gpu), stream);
 }
 

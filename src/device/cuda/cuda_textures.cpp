@@ -31,7 +31,6 @@ std::array<index, 3> cuda_textures::texture_limits(int rank) const {
 
 cudaArray* cuda_textures::create_texture(const texture_shape& shape, texel_format format) {
   const current_device guard(*gpu_);
-  const beside_capture relaxed;
   const auto [depth, height, width] = shape.extents;
   const cudaExtent extent{unsigned_size(width), unsigned_size(shape.rank >= 2 ? height : 0),
                           unsigned_size(shape.rank == 3 ? depth : 0)};
@@ -52,7 +51,6 @@ cudaArray* cuda_textures::create_texture(const texture_shape& shape, texel_forma
 void cuda_textures::destroy_texture(cudaArray* texture) noexcept {
   try {
     const current_device guard(*gpu_);
-    const beside_capture relaxed;
     check(*gpu_, cudaFreeArray(texture), "freeing a texture");
   } catch (const std::exception& cause) {
     if (!gpu_->is_lost()) warn("a texture was not freed", cause.what());

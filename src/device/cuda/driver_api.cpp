@@ -9,8 +9,7 @@ namespace twin::detail::cuda {
 namespace {
 
 template <class Function>
-void look_up(Function*& function, const char* name) {
-  constexpr unsigned interface_version = 12000;
+void look_up(Function*& function, const char* name, unsigned interface_version = 12000) {
   void* address = nullptr;
   cudaDriverEntryPointQueryResult found{};
   cudaGetDriverEntryPointByVersion(name, &address, interface_version, cudaEnableLegacyStream,
@@ -39,6 +38,16 @@ const driver_api& driver() {
     return found;
   }();
   return api;
+}
+
+CUresult get_stream_context(CUstream stream, CUcontext* context) {
+  static const auto ask = [] {
+    CUresult (*found)(CUstream, CUcontext*, CUgreenCtx*) = nullptr;
+    look_up(found, "cuStreamGetCtx", 12050);
+    return found;
+  }();
+  CUgreenCtx green = nullptr;
+  return ask(stream, context, &green);
 }
 
 }  // namespace twin::detail::cuda

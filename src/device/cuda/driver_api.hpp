@@ -27,26 +27,15 @@ struct driver_api {
 /// Only for use once a GPU has been found.
 const driver_api& driver();
 
+/// The context of a stream, which for a green context's is the primary one. It needs a newer driver
+/// than `driver_api` does, and throws device_error on an older one.
+CUresult get_stream_context(CUstream stream, CUcontext* context);
+
 /// The driver and the runtime give the same errors the same numbers.
 inline cudaError_t as_error(CUresult status) noexcept { return static_cast<cudaError_t>(status); }
 
 inline CUdeviceptr as_address(const void* data) noexcept {
   return reinterpret_cast<CUdeviceptr>(data);
 }
-
-/// Lets this thread query, wait and pin while some stream is being captured into a graph. CUDA
-/// would otherwise refuse those calls and spoil the capture, though they have nothing to do with
-/// it.
-class beside_capture {
- public:
-  beside_capture() noexcept { driver().exchange_capture_mode(&mode_); }
-  ~beside_capture() { driver().exchange_capture_mode(&mode_); }
-
-  beside_capture(const beside_capture&) = delete;
-  beside_capture& operator=(const beside_capture&) = delete;
-
- private:
-  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
-};
 
 }  // namespace twin::detail::cuda

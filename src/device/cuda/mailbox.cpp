@@ -28,7 +28,6 @@ mailboxes::mailbox mailboxes::take() {
   if (free_.empty()) {
     constexpr std::size_t bytes = boxes_at_a_time * packets_in_a_box * sizeof(std::uint64_t);
     void* memory = nullptr;
-    const beside_capture relaxed;
     check(*gpu_, cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), "making a mailbox");
     std::memset(memory, 0, bytes);
     for (std::size_t i = 0; i < boxes_at_a_time; ++i) {
@@ -55,8 +54,8 @@ std::uint32_t mailboxes::await(cudaStream_t stream, const std::uint64_t& packet,
     if (stream_is_idle)
       fail<device_error>("twin: {} never sent a value it was asked for", gpu_->name());
     // If an earlier kernel faults, the packet never comes.
-    const beside_capture relaxed;
-    const cudaError_t status = cudaStreamQuery(stream);
+    const cudaError_t status =
+        is_blocked_by_capture(stream) ? cudaErrorNotReady : cudaStreamQuery(stream);
     stream_is_idle = status == cudaSuccess;
     if (status != cudaErrorNotReady) check(*gpu_, status, "earlier work");
     std::this_thread::yield();

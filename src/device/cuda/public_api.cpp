@@ -22,6 +22,7 @@ stream stream::borrow(CUstream_st* native, bool null_is_per_thread) {
   }
   const detail::cuda::stream_info found = detail::cuda::identify(native);
   detail::device_state& owner = detail::open_device(device_kind::cuda, found.ordinal);
+  detail::cuda::require_primary_context(owner.driver(), native);
   return stream(found.is_legacy ? owner.default_queue()
                                 : detail::borrow_queue(owner, native, found.id));
 }
@@ -36,7 +37,14 @@ namespace detail {
 cuda_launch::cuda_launch(const place& at)
     : device_(at.device()),
       stream_(at.stream().native()),
-      previous_(cuda::enter(device_.state().driver())) {}
+      previous_(cuda::enter(device_.state().driver())) {
+  try {
+    cuda::require_unblocked(device_.state().driver(), stream_);
+  } catch (...) {
+    cuda::leave(previous_);
+    throw;
+  }
+}
 
 cuda_launch::~cuda_launch() { cuda::leave(previous_); }
 

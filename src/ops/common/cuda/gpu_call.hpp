@@ -17,7 +17,13 @@ class gpu_call {
 
   [[nodiscard]] const char* name() const noexcept { return name_; }
   [[nodiscard]] backend& driver() const noexcept { return *driver_; }
-  [[nodiscard]] cudaStream_t stream() const noexcept { return stream_; }
+
+  /// For one use, at once. Throws access_error if a capture elsewhere forbids the stream.
+  [[nodiscard]] cudaStream_t stream() const {
+    require_unblocked(*driver_, stream_);
+    return stream_;
+  }
+
   void check(cudaError_t status) const;
 
   /// Kernels load a complex number in one piece, which asks more alignment than std::complex has.
@@ -35,7 +41,7 @@ class gpu_call {
               std::type_identity_t<Parameters>... arguments) const {
     void* addresses[] = {&arguments...};
     check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), size.blocks, size.threads,
-                           addresses, size.shared_bytes, stream_));
+                           addresses, size.shared_bytes, stream()));
   }
 
   void copy(const strided_copy& copy) const;
