@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "device/backend.hpp"
+#include "device/deferred_frees.hpp"
+#include "device/platform.hpp"
 #include "device/queue.hpp"
 #include "device/texture_store.hpp"
 
@@ -17,8 +19,9 @@ namespace twin::detail {
 class device_state {
  public:
   /// `driver` is null for the CPU, which works in the host's memory.
-  device_state(device_kind kind, int ordinal, backend* driver, texture_store& textures);
+  device_state(detail::platform& owner, int ordinal, backend* driver, texture_store& textures);
 
+  [[nodiscard]] detail::platform& platform() const noexcept { return *platform_; }
   [[nodiscard]] device_kind kind() const noexcept { return kind_; }
   [[nodiscard]] int ordinal() const noexcept { return ordinal_; }
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
@@ -53,8 +56,10 @@ class device_state {
   std::atomic<index> budget{0};
   std::atomic<index> bytes_in_use{0};
   std::mutex making_room;
+  deferred_frees deferred;
 
  private:
+  detail::platform* platform_;
   device_kind kind_;
   int ordinal_;
   backend* driver_;

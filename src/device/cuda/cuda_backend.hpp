@@ -6,6 +6,7 @@
 
 #include "base/spin_mutex.hpp"
 #include "device/backend.hpp"
+#include "device/cuda/context.hpp"
 #include "device/cuda/driver_api.hpp"
 #include "device/cuda/mailbox.hpp"
 
@@ -30,8 +31,6 @@ class cuda_backend final : public backend {
   std::byte* allocate(stream_handle stream, index bytes) override;
   void deallocate(stream_handle stream, std::byte* data) override;
   void trim() override;
-  bool pin(std::byte* data, index bytes, page_access access) noexcept override;
-  void unpin(std::byte* data) noexcept override;
   bool reaches(backend& peer) override;
 
   stream_handle default_stream() override { return cudaStreamLegacy; }
@@ -62,9 +61,9 @@ class cuda_backend final : public backend {
   template <class Call>
   void call(const char* what, Call make);
 
-  /// Makes a call whose failure only means no.
+  /// The same for a call that uses `stream`. Throws access_error if a capture forbids that.
   template <class Call>
-  bool attempt(Call make) noexcept;
+  void call_on(stream_handle stream, const char* what, Call make);
 
   int ordinal_;
   CUcontext context_ = nullptr;
@@ -78,5 +77,18 @@ class cuda_backend final : public backend {
   std::mutex peers_mutex_;
   std::map<int, bool> peers_;
 };
+
+/// Makes a CUDA call with `gpu` current, and says whether it succeeded. On a lost GPU it is not
+/// made.
+template <class Call>
+bool attempt(backend& gpu, Call make) noexcept {
+  try {
+    const current_device guard(gpu);
+    check(gpu, make(), "");
+    return true;
+  } catch (const std::exception&) {
+    return false;
+  }
+}
 
 }  // namespace twin::detail::cuda
