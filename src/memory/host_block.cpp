@@ -46,11 +46,11 @@ class host_pool {
     std::vector<part>& parts = spare_[block.bytes_];
     for (index at = slab_bytes - block.bytes_; at > 0; at -= block.bytes_) {
       parts.push_back({block.pages_, block.data_ + at, block.bytes_});
+      free_in_slabs_ += block.bytes_;
     }
-    free_in_slabs_ += slab_bytes - block.bytes_;
   }
 
-  void give_back(host_block& block) {
+  void give_back(host_block& block) noexcept {
     busy_part given{{std::move(block.pages_), block.data_, block.bytes_}, std::move(block.uses_)};
     std::erase_if(given.uses, [](const fence& use) { return use.known_done(); });
     if (given.uses.empty() || given.memory.bytes > most_kept / 2) {
@@ -59,7 +59,7 @@ class host_pool {
     }
     std::unique_lock lock(mutex_);
     busy_bytes_ += given.memory.bytes;
-    busy_.push_back(std::move(given));
+    finish_despite_bad_alloc([&] { busy_.push_back(std::move(given)); });
     while (busy_bytes_ > most_kept || busy_.size() > most_busy_blocks) finish_oldest(lock);
   }
 
@@ -120,33 +120,37 @@ class host_pool {
       lock.lock();
       if (done) continue;
       busy_bytes_ += oldest.memory.bytes;
-      busy_.push_back(std::move(oldest));
+      finish_despite_bad_alloc([&] { busy_.push_back(std::move(oldest)); });
       return;
     }
   }
 
-  void finish(busy_part given) {
+  void finish(busy_part given) noexcept {
     try {
       for (const fence& use : given.uses) use.outlast();
-    } catch (const error& cause) {
+    } catch (const std::exception& cause) {
       warn("host memory that a device may still use was not freed", cause.what());
       const std::scoped_lock lock(mutex_);
-      never_freed_.push_back(std::move(given.memory));
+      finish_despite_bad_alloc([&] { never_freed_.push_back(std::move(given.memory)); });
       return;
     }
     keep(std::move(given.memory));
   }
 
-  void keep(part memory) {
+  void keep(part memory) noexcept {
     const bool in_slab = memory.bytes <= most_in_a_slab;
     if (!in_slab && (!memory.pages->pins().holds_for_any() || memory.bytes > most_kept / 2)) return;
     std::vector<part> dropped;  // Unmapped after the lock is released.
     const std::scoped_lock lock(mutex_);
-    if (!in_slab) drop_spare_blocks(most_kept - memory.bytes, dropped);
-    (in_slab ? free_in_slabs_ : spare_bytes_) += memory.bytes;
-    memory.kept_at = ++parts_kept_;
-    spare_[memory.bytes].push_back(std::move(memory));
-    if (free_in_slabs_ > sweep_at_) drop_empty_slabs(dropped);
+    try {
+      const index bytes = memory.bytes;
+      if (!in_slab) drop_spare_blocks(most_kept - bytes, dropped);
+      memory.kept_at = ++parts_kept_;
+      spare_[bytes].push_back(std::move(memory));
+      (in_slab ? free_in_slabs_ : spare_bytes_) += bytes;
+      if (free_in_slabs_ > sweep_at_) drop_empty_slabs(dropped);
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is just not reused
+    }
   }
 
   /// Oldest first, so that the blocks of arrays long gone cannot crowd out the staging buffers.
@@ -157,8 +161,8 @@ class host_pool {
     while (spare_bytes_ > most_left) {
       auto& [bytes, parts] =
           *std::ranges::min_element(spare_.upper_bound(most_in_a_slab), spare_.end(), {}, kept_at);
-      spare_bytes_ -= bytes;
       dropped.push_back(std::move(parts.front()));
+      spare_bytes_ -= bytes;
       parts.erase(parts.begin());
     }
   }
@@ -170,6 +174,7 @@ class host_pool {
       for (const part& each : parts) free_bytes[each.pages.get()] += bytes;
       const auto unused = std::ranges::partition(
           parts, [&](const part& each) { return free_bytes[each.pages.get()] < slab_bytes; });
+      dropped.reserve(dropped.size() + unused.size());
       free_in_slabs_ -= bytes * std::ssize(unused);
       std::ranges::move(unused, std::back_inserter(dropped));
       parts.erase(unused.begin(), unused.end());
