@@ -50,6 +50,12 @@ install_build_packages() {
 
 install_mpi_packages() { install_packages openmpi-bin=mpiexec libopenmpi-dev; }
 
+# install_python_headers PYTHON
+install_python_headers() {
+  "$1" -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' \
+    2>/dev/null || install_packages python3-dev
+}
+
 # build PRESET TARGET [CMAKE_OPTION...] builds in build-PRESET, and sets `build_dir` to it.
 # Its output goes to standard error.
 build() {

@@ -13,7 +13,7 @@ class device_state;
 }
 
 /// See `device::cpu`, `device::cuda` and `device::sim`.
-enum class device_kind : std::uint8_t { cpu, cuda, sim };
+enum class device_kind : std::uint8_t { cpu = 0, cuda = 1, sim = 2 };
 
 /// A handle to something that runs kernels. Devices live as long as the program. Nothing here waits
 /// for work on one, or throws unless its comment says so.

@@ -35,7 +35,7 @@ template <class To, detail::castable<To> T, int Rank>
 template <class To, detail::castable<To> T, int Rank>
 void cast_into(const array<To, Rank>& out, const array<T, Rank>& a,
                const place& at = current_place(), source_line where = source_line()) {
-  detail::map_into(detail::map_function::cast, out.ref(), {&a.ref()}, {}, at, where);
+  detail::map_one_into(detail::map_function::cast, out.ref(), a.ref(), at, where);
 }
 
 /// `-a`. The least integer stays as it is.
@@ -47,7 +47,7 @@ template <detail::number T, int Rank>
 template <detail::number T, int Rank>
 void negate_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
                  const place& at = current_place(), source_line where = source_line()) {
-  detail::map_into(detail::map_function::negate, out.ref(), {&a.ref()}, {}, at, where);
+  detail::map_one_into(detail::map_function::negate, out.ref(), a.ref(), at, where);
 }
 
 /// The magnitude, which for complex numbers is real. The least integer stays as it is.
@@ -60,7 +60,7 @@ template <detail::number T, int Rank>
 void abs_into(const detail::result_array<detail::component_of<T>, Rank>& out,
               const array<T, Rank>& a, const place& at = current_place(),
               source_line where = source_line()) {
-  detail::map_into(detail::map_function::abs, out.ref(), {&a.ref()}, {}, at, where);
+  detail::map_one_into(detail::map_function::abs, out.ref(), a.ref(), at, where);
 }
 
 /// The complex conjugate; of other numbers, a copy.
@@ -72,7 +72,7 @@ template <detail::number T, int Rank>
 template <detail::number T, int Rank>
 void conj_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
                const place& at = current_place(), source_line where = source_line()) {
-  detail::map_into(detail::map_function::conj, out.ref(), {&a.ref()}, {}, at, where);
+  detail::map_one_into(detail::map_function::conj, out.ref(), a.ref(), at, where);
 }
 
 /// A copy of the real part.
@@ -85,7 +85,7 @@ template <detail::number T, int Rank>
 void real_into(const detail::result_array<detail::component_of<T>, Rank>& out,
                const array<T, Rank>& a, const place& at = current_place(),
                source_line where = source_line()) {
-  detail::map_into(detail::map_function::real, out.ref(), {&a.ref()}, {}, at, where);
+  detail::map_one_into(detail::map_function::real, out.ref(), a.ref(), at, where);
 }
 
 /// A copy of the imaginary part; zero for other numbers.
@@ -98,7 +98,7 @@ template <detail::number T, int Rank>
 void imag_into(const detail::result_array<detail::component_of<T>, Rank>& out,
                const array<T, Rank>& a, const place& at = current_place(),
                source_line where = source_line()) {
-  detail::map_into(detail::map_function::imag, out.ref(), {&a.ref()}, {}, at, where);
+  detail::map_one_into(detail::map_function::imag, out.ref(), a.ref(), at, where);
 }
 
 /// The principal square root. Of a negative real number it is NaN.
@@ -110,7 +110,7 @@ template <detail::inexact_number T, int Rank>
 template <detail::inexact_number T, int Rank>
 void sqrt_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
                const place& at = current_place(), source_line where = source_line()) {
-  detail::map_into(detail::map_function::sqrt, out.ref(), {&a.ref()}, {}, at, where);
+  detail::map_one_into(detail::map_function::sqrt, out.ref(), a.ref(), at, where);
 }
 
 /// e to the power `a`.
@@ -122,7 +122,7 @@ template <detail::inexact_number T, int Rank>
 template <detail::inexact_number T, int Rank>
 void exp_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
               const place& at = current_place(), source_line where = source_line()) {
-  detail::map_into(detail::map_function::exp, out.ref(), {&a.ref()}, {}, at, where);
+  detail::map_one_into(detail::map_function::exp, out.ref(), a.ref(), at, where);
 }
 
 /// The principal natural logarithm. Of a negative real number it is NaN.
@@ -134,7 +134,7 @@ template <detail::inexact_number T, int Rank>
 template <detail::inexact_number T, int Rank>
 void log_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
               const place& at = current_place(), source_line where = source_line()) {
-  detail::map_into(detail::map_function::log, out.ref(), {&a.ref()}, {}, at, where);
+  detail::map_one_into(detail::map_function::log, out.ref(), a.ref(), at, where);
 }
 
 /// The sine of an angle in radians.
@@ -146,7 +146,7 @@ template <detail::inexact_number T, int Rank>
 template <detail::inexact_number T, int Rank>
 void sin_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
               const place& at = current_place(), source_line where = source_line()) {
-  detail::map_into(detail::map_function::sin, out.ref(), {&a.ref()}, {}, at, where);
+  detail::map_one_into(detail::map_function::sin, out.ref(), a.ref(), at, where);
 }
 
 /// The cosine of an angle in radians.
@@ -158,7 +158,7 @@ template <detail::inexact_number T, int Rank>
 template <detail::inexact_number T, int Rank>
 void cos_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
               const place& at = current_place(), source_line where = source_line()) {
-  detail::map_into(detail::map_function::cos, out.ref(), {&a.ref()}, {}, at, where);
+  detail::map_one_into(detail::map_function::cos, out.ref(), a.ref(), at, where);
 }
 
 /// The tangent of an angle in radians.
@@ -170,7 +170,7 @@ template <detail::inexact_number T, int Rank>
 template <detail::inexact_number T, int Rank>
 void tan_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
               const place& at = current_place(), source_line where = source_line()) {
-  detail::map_into(detail::map_function::tan, out.ref(), {&a.ref()}, {}, at, where);
+  detail::map_one_into(detail::map_function::tan, out.ref(), a.ref(), at, where);
 }
 
 /// The hyperbolic tangent.
@@ -182,7 +182,7 @@ template <detail::inexact_number T, int Rank>
 template <detail::inexact_number T, int Rank>
 void tanh_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
                const place& at = current_place(), source_line where = source_line()) {
-  detail::map_into(detail::map_function::tanh, out.ref(), {&a.ref()}, {}, at, where);
+  detail::map_one_into(detail::map_function::tanh, out.ref(), a.ref(), at, where);
 }
 
 /// The greatest whole number that is not above `a`.
@@ -194,7 +194,7 @@ template <detail::real_number T, int Rank>
 template <detail::real_number T, int Rank>
 void floor_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
                 const place& at = current_place(), source_line where = source_line()) {
-  detail::map_into(detail::map_function::floor, out.ref(), {&a.ref()}, {}, at, where);
+  detail::map_one_into(detail::map_function::floor, out.ref(), a.ref(), at, where);
 }
 
 /// The least whole number that is not below `a`.
@@ -206,7 +206,7 @@ template <detail::real_number T, int Rank>
 template <detail::real_number T, int Rank>
 void ceil_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
                const place& at = current_place(), source_line where = source_line()) {
-  detail::map_into(detail::map_function::ceil, out.ref(), {&a.ref()}, {}, at, where);
+  detail::map_one_into(detail::map_function::ceil, out.ref(), a.ref(), at, where);
 }
 
 /// The nearest whole number; a half goes to the even one.
@@ -218,7 +218,7 @@ template <detail::real_number T, int Rank>
 template <detail::real_number T, int Rank>
 void round_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
                 const place& at = current_place(), source_line where = source_line()) {
-  detail::map_into(detail::map_function::round, out.ref(), {&a.ref()}, {}, at, where);
+  detail::map_one_into(detail::map_function::round, out.ref(), a.ref(), at, where);
 }
 
 }  // namespace twin

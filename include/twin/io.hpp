@@ -12,7 +12,7 @@
 namespace twin {
 
 /// NumPy's .npy, and Matrix Market.
-enum class file_format : std::uint8_t { npy, matrix_market };
+enum class file_format : std::uint8_t { npy = 0, matrix_market = 1 };
 
 /// Told what share of the work is done, from 0 to 1, on the thread that started it. An exception
 /// that it throws abandons the work and reaches the caller.

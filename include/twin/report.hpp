@@ -14,9 +14,9 @@ namespace twin {
 
 /// The forms of the report.
 enum class report_format : std::uint8_t {
-  text,  ///< A table, heaviest line first, and the findings.
-  json,  ///< The same as data, and a trace that Perfetto opens.
-  html,  ///< One page that needs no other file, with a sortable table and timelines.
+  text = 0,  ///< A table, heaviest line first, and the findings.
+  json = 1,  ///< The same as data, and a trace that Perfetto opens.
+  html = 2,  ///< One page that needs no other file, with a sortable table and timelines.
 };
 
 /// Prints the report so far, to standard output or to `out`. Does not wait for any device, so a

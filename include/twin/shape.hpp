@@ -16,7 +16,7 @@ using index = std::int64_t;
 inline constexpr int max_rank = 8;
 
 /// Which index varies fastest in memory: the last (`row_major`) or the first (`column_major`).
-enum class layout : std::uint8_t { row_major, column_major };
+enum class layout : std::uint8_t { row_major = 0, column_major = 1 };
 
 /// The extents of an array: exactly `Rank` integers of any type.
 template <int Rank>

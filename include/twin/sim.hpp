@@ -13,8 +13,8 @@ TWIN_API void seed(std::uint64_t value);
 
 /// What follows a call that `fail_call` picks.
 enum class failure : std::uint8_t {
-  passing,  ///< That call alone fails, as an allocation or a pinning can.
-  sticky,   ///< The device faults: its memory is lost and every later call fails.
+  passing = 0,  ///< That call alone fails, as an allocation or a pinning can.
+  sticky = 1,   ///< The device faults: its memory is lost and every later call fails.
 };
 
 /// Makes the `n`th call from now to the device fail, counting from 1. Zero cancels.

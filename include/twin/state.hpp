@@ -14,14 +14,14 @@ namespace twin {
 
 /// How much of an array is current in one place's memory.
 enum class status : std::uint8_t {
-  uninitialized,   ///< There is no copy there.
-  unsynchronized,  ///< There is a copy, and all of it is stale.
-  partial,         ///< Some elements are current and some stale.
-  synchronized,    ///< Every element is current, or on its way.
+  uninitialized = 0,   ///< There is no copy there.
+  unsynchronized = 1,  ///< There is a copy, and all of it is stale.
+  partial = 2,         ///< Some elements are current and some stale.
+  synchronized = 3,    ///< Every element is current, or on its way.
 };
 
 /// Whether memory given to `attach` holds the array's values.
-enum class contents : std::uint8_t { current, stale };
+enum class contents : std::uint8_t { current = 0, stale = 1 };
 
 /// What has crossed between memories. Bytes count element data; a fill is no transfer.
 struct transfer_stats {

@@ -18,7 +18,9 @@ FOR_TESTS = ("twin::detail::mpi::decomposition::", "twin::detail::mpi::largest_c
 def exports(nm: str, library: str) -> list[str]:
     command = [nm, "--dynamic", "--defined-only", "--demangle", library]
     lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    return [line.split(maxsplit=2)[2] for line in lines.splitlines()]
+    symbols = (line.split(maxsplit=2) for line in lines.splitlines())
+    # The absolute symbols are the versions of cmake/exports.map, which also follow each name.
+    return [name.partition("@")[0] for _, kind, name in symbols if kind != "A"]
 
 
 def code_of(path: Path) -> str:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "dlpack_abi.hpp"
 #include "scope.hpp"
@@ -11,10 +12,16 @@ namespace twin::python {
 
 namespace {
 
+using kind_code = std::pair<detail::element_kind, dlpack::type_code>;
+
 /// DLPack's code for each element_kind that has one.
-constexpr std::array type_codes{dlpack::type_code::boolean, dlpack::type_code::signed_integer,
-                                dlpack::type_code::unsigned_integer, dlpack::type_code::real,
-                                dlpack::type_code::complex};
+constexpr auto type_codes = std::to_array<kind_code>({
+    {detail::element_kind::boolean, dlpack::type_code::boolean},
+    {detail::element_kind::signed_integer, dlpack::type_code::signed_integer},
+    {detail::element_kind::unsigned_integer, dlpack::type_code::unsigned_integer},
+    {detail::element_kind::real, dlpack::type_code::real},
+    {detail::element_kind::complex, dlpack::type_code::complex},
+});
 
 template <class Managed>
 struct exported {
@@ -62,8 +69,8 @@ nb::object export_scope(const scope_handle& handle, int device_type, int device_
   const scope_handle own(handle.get());
   const open_scope& scope = *own.scope;
   const element_type type = scope.type();
-  const auto kind = static_cast<std::size_t>(type.kind);
-  if (kind >= type_codes.size() ||
+  const auto found = std::ranges::find(type_codes, type.kind, &kind_code::first);
+  if (found == type_codes.end() ||
       type.size > (detail::element_kind::complex == type.kind ? 16 : 8)) {
     throw nb::buffer_error("DLPack has no name for this array's dtype");
   }
@@ -71,7 +78,7 @@ nb::object export_scope(const scope_handle& handle, int device_type, int device_
                                 .device_type = device_type,
                                 .device_id = device_id,
                                 .rank = scope.access().elements().rank,
-                                .code = type_codes[kind],
+                                .code = found->second,
                                 .bits = static_cast<std::uint8_t>(8 * type.size)};
   std::shared_ptr<void> hold = own.scope;
   if (!takes_scope) hold = run_unlocked([&](source_line) { return scope.keep_memory(); });
@@ -83,7 +90,7 @@ nb::object export_scope(const scope_handle& handle, int device_type, int device_
 }
 
 nb::object dtype_of_tensor(const dlpack::tensor& contents) {
-  const auto found = std::ranges::find(type_codes, contents.code);
+  const auto found = std::ranges::find(type_codes, contents.code, &kind_code::second);
   const bool is_complex = contents.code == dlpack::type_code::complex;
   const int bits = contents.bits;
   const int least_bits = is_complex ? 64 : (contents.code == dlpack::type_code::real ? 16 : 8);
@@ -95,8 +102,7 @@ nb::object dtype_of_tensor(const dlpack::tensor& contents) {
                              std::to_string(contents.bits) + " bits; convert it first";
     throw nb::buffer_error(text.c_str());
   }
-  const auto kind = static_cast<detail::element_kind>(found - type_codes.begin());
-  return nb::borrow(dtype_of(class_of({kind, contents.bits / 8})));
+  return nb::borrow(dtype_of(class_of({found->first, contents.bits / 8})));
 }
 
 /// Until the capsule is renamed, an error leaves the tensor to the capsule's own destructor.

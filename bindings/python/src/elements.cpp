@@ -1,5 +1,7 @@
 // Element types, and single elements. These are type slots, so no Python frame is made.
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -23,8 +25,17 @@ struct element_class {
 
 namespace {
 
+using kind_letter = std::pair<detail::element_kind, char>;
+
 /// NumPy's letter for each element_kind.
-constexpr std::string_view kind_letters = "biufcV";
+constexpr auto kind_letters = std::to_array<kind_letter>({
+    {detail::element_kind::boolean, 'b'},
+    {detail::element_kind::signed_integer, 'i'},
+    {detail::element_kind::unsigned_integer, 'u'},
+    {detail::element_kind::real, 'f'},
+    {detail::element_kind::complex, 'c'},
+    {detail::element_kind::other, 'V'},
+});
 
 /// A cell that no other thread uses meanwhile.
 class cell_lease {
@@ -125,8 +136,8 @@ const element_class& class_of(element_type type) {
   if (found.dtype != nullptr) return found;
   numpy_integer = numpy_type("integer");
   numpy_scalar = numpy_type("generic");
-  const std::string name =
-      kind_letters[static_cast<std::size_t>(type.kind)] + std::to_string(type.size);
+  const char letter = std::ranges::find(kind_letters, type.kind, &kind_letter::first)->second;
+  const std::string name = letter + std::to_string(type.size);
   found.dtype = nb::module_::import_("numpy").attr("dtype")(name).release().ptr();
   return found;
 }
@@ -134,9 +145,10 @@ const element_class& class_of(element_type type) {
 nb::handle dtype_of(const element_class& elements) noexcept { return elements.dtype; }
 
 element_type type_of(nb::handle dtype) {
-  const std::size_t kind = kind_letters.find(nb::cast<std::string>(dtype.attr("kind")));
-  if (kind == std::string_view::npos) throw nb::type_error("an array cannot hold this dtype");
-  return {static_cast<detail::element_kind>(kind), nb::cast<index>(dtype.attr("itemsize"))};
+  const char letter = nb::cast<std::string>(dtype.attr("kind"))[0];
+  const auto found = std::ranges::find(kind_letters, letter, &kind_letter::second);
+  if (found == kind_letters.end()) throw nb::type_error("an array cannot hold this dtype");
+  return {found->first, nb::cast<index>(dtype.attr("itemsize"))};
 }
 
 PyObject* get_item(PyObject* self, PyObject* key) {

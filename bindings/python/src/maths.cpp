@@ -48,16 +48,31 @@ void map_elements_into(const array_handle& out, map_function function, nb::handl
 }
 
 void add_elementwise(nb::module_& core) {
-  // In the order of map_function, under the names of NumPy's ufuncs.
-  constexpr std::array names{"add",   "subtract", "multiply", "divide",    "minimum", "maximum",
-                             "power", "negative", "absolute", "conjugate", "real",    "imag",
-                             "sqrt",  "exp",      "log",      "sin",       "cos",     "tan",
-                             "tanh",  "floor",    "ceil",     "rint",      "cast"};
-  static_assert(names.size() == static_cast<std::size_t>(map_function::cast) + 1);
-  nb::enum_<map_function> functions(core, "Function");
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    functions.value(names[i], static_cast<map_function>(i));
-  }
+  // Under the names of NumPy's ufuncs.
+  nb::enum_<map_function>(core, "Function")
+      .value("add", map_function::add)
+      .value("subtract", map_function::subtract)
+      .value("multiply", map_function::multiply)
+      .value("divide", map_function::divide)
+      .value("minimum", map_function::minimum)
+      .value("maximum", map_function::maximum)
+      .value("power", map_function::pow)
+      .value("negative", map_function::negate)
+      .value("absolute", map_function::abs)
+      .value("conjugate", map_function::conj)
+      .value("real", map_function::real)
+      .value("imag", map_function::imag)
+      .value("sqrt", map_function::sqrt)
+      .value("exp", map_function::exp)
+      .value("log", map_function::log)
+      .value("sin", map_function::sin)
+      .value("cos", map_function::cos)
+      .value("tan", map_function::tan)
+      .value("tanh", map_function::tanh)
+      .value("floor", map_function::floor)
+      .value("ceil", map_function::ceil)
+      .value("rint", map_function::round)
+      .value("cast", map_function::cast);
   core.def("map", map_elements, nb::arg(), nb::arg(), nb::arg("b").none(), place_argument());
   core.def("map_into", map_elements_into, nb::arg(), nb::arg(), nb::arg(), nb::arg("b").none(),
            place_argument());

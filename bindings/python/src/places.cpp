@@ -1,7 +1,5 @@
 // Devices, streams and the current place.
 
-#include <array>
-
 #include "binding.hpp"
 
 namespace twin::python {
@@ -28,8 +26,15 @@ std::optional<held_place> swap_place(const held_place* next) {
 }
 
 const char* kind_name(const held_place& where) {
-  constexpr std::array names{"cpu", "cuda", "sim"};
-  return names.at(static_cast<std::size_t>(where.at.device().kind()));
+  switch (where.at.device().kind()) {
+    case device_kind::cpu:
+      return "cpu";
+    case device_kind::cuda:
+      return "cuda";
+    case device_kind::sim:
+      return "sim";
+  }
+  return "unknown";
 }
 
 held_place borrow_stream(std::uintptr_t native, nb::handle owner) {

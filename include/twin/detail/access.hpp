@@ -9,7 +9,7 @@
 
 namespace twin::detail {
 
-enum class access_mode : std::uint8_t { read, read_write, overwrite };
+enum class access_mode : std::uint8_t { read = 0, read_write = 1, overwrite = 2 };
 
 /// An open scope, untyped. It keeps its array and its stream alive.
 class TWIN_API access {

@@ -11,12 +11,12 @@
 namespace twin::detail {
 
 enum class element_kind : std::uint8_t {
-  boolean,
-  signed_integer,
-  unsigned_integer,
-  real,
-  complex,
-  other
+  boolean = 0,
+  signed_integer = 1,
+  unsigned_integer = 2,
+  real = 3,
+  complex = 4,
+  other = 5,
 };
 
 /// What the untyped core knows of an element type.

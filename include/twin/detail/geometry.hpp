@@ -42,7 +42,7 @@ struct geometry {
 
 /// One argument of `slice`.
 struct selector {
-  enum class kind : std::uint8_t { whole, some, one };
+  enum class kind : std::uint8_t { whole = 0, some = 1, one = 2 };
 
   kind what;
   range part;

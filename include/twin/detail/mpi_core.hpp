@@ -56,7 +56,7 @@ TWIN_API share_ref make_listed(MPI_Comm ranks, element_type type, index owned,
                                std::span<const index> ghosts, source_line where);
 
 /// From owners to ghosts, or from ghosts to owners.
-enum class flow : std::uint8_t { insert, add };
+enum class flow : std::uint8_t { insert = 0, add = 1 };
 
 /// `overlapped` says that the caller will enqueue other work before the end.
 TWIN_API void begin_exchange(const share_ref& share, flow way, bool overlapped, const call& how);

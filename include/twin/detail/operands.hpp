@@ -139,6 +139,12 @@ void map_in_place(map_function function, const array<T, Rank>& a, const operand_
   map_into(function, a.ref(), {&a.ref()}, b.untyped, current_place(), b.where);
 }
 
+/// Not a template, because there nvcc drops the braces of `{&a}` from a call that it can resolve.
+inline void map_one_into(map_function function, const array_ref& out, const array_ref& a,
+                         const place& at, source_line where) {
+  map_into(function, out, map_operand{.array = &a}, map_operand(), at, where);
+}
+
 template <class Result, class T, int Rank>
 auto map_one(map_function function, const array<T, Rank>& a, const place& at, source_line where) {
   return result_array<Result, Rank>(map(function, {&a.ref()}, {}, at, where));

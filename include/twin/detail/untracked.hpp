@@ -30,16 +30,16 @@ struct pitch {
 
 /// The kind of memory that a buffer owns.
 enum class allocation : std::uint8_t {
-  plain,    ///< Dense, in the memory of the buffer's place.
-  pitched,  ///< The same, with each row padded to a 512-byte boundary.
-  pinned,   ///< Dense, on the host, and page-locked so that devices copy it at full speed.
+  plain = 0,    ///< Dense, in the memory of the buffer's place.
+  pitched = 1,  ///< The same, with each row padded to a 512-byte boundary.
+  pinned = 2,   ///< Dense, on the host, and page-locked so that devices copy it at full speed.
 };
 
 }  // namespace twin
 
 namespace twin::detail {
 
-enum class memory_kind : std::uint8_t { unknown, pageable, pinned, device };
+enum class memory_kind : std::uint8_t { unknown = 0, pageable = 1, pinned = 2, device = 3 };
 
 /// Which memory an address is in. For pinned memory, `owner` is a device that it is pinned for.
 struct memory_space {

@@ -25,9 +25,9 @@ TWIN_API device local_device(MPI_Comm ranks);
 
 /// How an exchange on a device hands its messages to MPI. Ranks need not agree.
 enum class transport : std::uint8_t {
-  automatic,  ///< `direct` on a CUDA device if `is_cuda_aware()`, and else `staged`.
-  staged,     ///< Through pinned host memory.
-  direct,     ///< As device pointers, which an MPI that is not CUDA-aware crashes on.
+  automatic = 0,  ///< `direct` on a CUDA device if `is_cuda_aware()`, and else `staged`.
+  staged = 1,     ///< Through pinned host memory.
+  direct = 2,     ///< As device pointers, which an MPI that is not CUDA-aware crashes on.
 };
 
 /// Whether MPI says, through MPIX_Query_cuda_support, that it takes CUDA pointers. Does not wait.

@@ -14,16 +14,6 @@ namespace twin::detail {
 
 namespace {
 
-constexpr std::array names{"twin::add",     "twin::subtract", "twin::multiply", "twin::divide",
-                           "twin::minimum", "twin::maximum",  "twin::pow",      "twin::negate",
-                           "twin::abs",     "twin::conj",     "twin::real",     "twin::imag",
-                           "twin::sqrt",    "twin::exp",      "twin::log",      "twin::sin",
-                           "twin::cos",     "twin::tan",      "twin::tanh",     "twin::floor",
-                           "twin::ceil",    "twin::round",    "twin::cast"};
-static_assert(names.size() == static_cast<std::size_t>(map_function::cast) + 1);
-
-const char* title_of(map_function function) { return names.at(static_cast<std::size_t>(function)); }
-
 /// Below this, an input that runs across the output is read faster than it could be turned.
 constexpr index fewest_to_turn = 1 << 18;
 
@@ -135,7 +125,7 @@ void run_identity(const op_call& call, const array_ref& out, const map_operand& 
 
 void map_into(map_function function, const array_ref& out, const map_operand& a,
               const map_operand& b, const place& at, source_line where) {
-  const op_call call{title_of(function), at, where};
+  const op_call call{row_of(function).name, at, where};
   const array_ref* const found = leader_of(a, b);
   // With scalars alone, the output may be the one complex operand.
   const bool out_leads =
@@ -157,7 +147,7 @@ void map_into(map_function function, const array_ref& out, const map_operand& a,
 array_ref map(map_function function, const map_operand& a, const map_operand& b, const place& at,
               source_line where) {
   const array_ref* const leader = leader_of(a, b);
-  if (leader == nullptr) fail<error>("{}: no operand is an array", title_of(function));
+  if (leader == nullptr) fail<error>("{}: no operand is an array", row_of(function).name);
   const array_state& like = **leader;
   array_ref out =
       make_array(result_type(function, like.type), like.elements.dimensions(), like.layout, where);

@@ -136,7 +136,7 @@ struct mapping {
   TWIN_KERNEL static auto apply(In a, [[maybe_unused]] In b) {
     if constexpr (F == map_function::cast) {
       return converted<To>(a);
-    } else if constexpr (operand_count(F) == 2) {
+    } else if constexpr (operands_of<F> == 2) {
       return of_two<F>(a, b);
     } else {
       return of_one<F>(a);
@@ -149,14 +149,15 @@ using output_of = decltype(Mapping::apply({}, {}));
 
 template <map_function F, class In, class Use>
 void use_if_chosen(const map_job& job, Use& use) {
-  if constexpr (takes(F, type_id<In>.kind) && !is_identity(F, type_id<In>.kind)) {
+  if constexpr (F != map_function::cast && takes(F, type_id<In>.kind) &&
+                !is_identity(F, type_id<In>.kind)) {
     if (job.function == F) use(mapping<F, In>{});
   }
 }
 
-template <class In, class Use, std::size_t... F>
-void use_chosen(const map_job& job, Use& use, std::index_sequence<F...> /*functions*/) {
-  (use_if_chosen<static_cast<map_function>(F), In>(job, use), ...);
+template <class In, class Use, std::size_t... Row>
+void use_chosen(const map_job& job, Use& use, std::index_sequence<Row...> /*rows*/) {
+  (use_if_chosen<function_table[Row].function, In>(job, use), ...);
 }
 
 /// Calls `use` with the job's `mapping`.
@@ -164,8 +165,7 @@ template <template <class> class Complex, class Use>
 void with_mapping(const map_job& job, Use use) {
   with_number<Complex>(job.input_type, [&]<class In>(In) {
     if (job.function != map_function::cast) {
-      constexpr auto others = static_cast<std::size_t>(map_function::cast);
-      use_chosen<In>(job, use, std::make_index_sequence<others>());
+      use_chosen<In>(job, use, std::make_index_sequence<function_table.size()>());
       return;
     }
     with_number<Complex>(job.output_type, [&]<class To>(To) {

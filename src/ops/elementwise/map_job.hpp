@@ -5,23 +5,11 @@
 
 #include "ops/common/op_call.hpp"
 #include "ops/common/walk.hpp"
+#include "ops/elementwise/function_table.hpp"
 
 namespace twin::detail {
 
-constexpr int operand_count(map_function function) noexcept {
-  return function <= map_function::pow ? 2 : 1;
-}
-
-/// Whether `function` is defined for numbers of this kind.
-constexpr bool takes(map_function function, element_kind kind) noexcept {
-  using enum map_function;
-  if (function == minimum || function == maximum) return kind != element_kind::complex;
-  if (function >= sqrt && function <= tanh) return kind != element_kind::signed_integer;
-  if (function >= floor && function <= round) return kind == element_kind::real;
-  return true;
-}
-
-/// Whether it leaves them as they are, and so needs no kernel.
+/// Whether `function` leaves numbers of this kind as they are, and so needs no kernel.
 constexpr bool is_identity(map_function function, element_kind kind) noexcept {
   return (function == map_function::conj || function == map_function::real) &&
          kind != element_kind::complex;

@@ -9,6 +9,10 @@
 
 namespace twin::detail {
 
+TWIN_KERNEL constexpr bool gives_position(reduction which) noexcept {
+  return which == reduction::argmin || which == reduction::argmax || which == reduction::abs_argmax;
+}
+
 /// A reduction of one view to one element of the same memory, which may be in the view.
 struct reduce_job {
   reduction which;
@@ -17,9 +21,7 @@ struct reduce_job {
   const std::byte* input;
   std::byte* output;
 
-  [[nodiscard]] TWIN_KERNEL bool wants_position() const noexcept {
-    return which >= reduction::argmin;
-  }
+  [[nodiscard]] TWIN_KERNEL bool wants_position() const noexcept { return gives_position(which); }
 };
 
 /// Evenly spaced elements.

@@ -4,6 +4,7 @@
 #include <array>
 #include <twin/detail/numbers.hpp>
 #include <twin/detail/reduction_core.hpp>
+#include <twin/error.hpp>
 
 #include "array/operation.hpp"
 #include "base/text.hpp"
@@ -13,17 +14,37 @@ namespace twin::detail {
 
 namespace {
 
-constexpr std::array names{"twin::sum", "twin::abs_sum", "twin::norm",   "twin::min",
-                           "twin::max", "twin::argmin",  "twin::argmax", "twin::abs_argmax"};
-static_assert(names.size() == static_cast<std::size_t>(reduction::abs_argmax) + 1);
+const char* title_of(reduction which) {
+  switch (which) {
+    case reduction::sum:
+      return "twin::sum";
+    case reduction::abs_sum:
+      return "twin::abs_sum";
+    case reduction::norm:
+      return "twin::norm";
+    case reduction::min:
+      return "twin::min";
+    case reduction::max:
+      return "twin::max";
+    case reduction::argmin:
+      return "twin::argmin";
+    case reduction::argmax:
+      return "twin::argmax";
+    case reduction::abs_argmax:
+      return "twin::abs_argmax";
+  }
+  throw error("twin: this program needs a later version of the library, for a newer reduction");
+}
 
 /// Below this, a column-major input is searched along its rows faster than it could be turned.
 constexpr index fewest_to_turn = 1 << 18;
 
-bool picks_an_element(reduction which) { return which >= reduction::min; }
+bool picks_an_element(reduction which) {
+  return which == reduction::min || which == reduction::max || gives_position(which);
+}
 
 element_type result_type(reduction which, element_type input) {
-  if (which >= reduction::argmin) return type_of<index>;
+  if (gives_position(which)) return type_of<index>;
   if (which == reduction::norm && input.kind == element_kind::signed_integer) {
     return type_of<double>;
   }
@@ -35,7 +56,7 @@ element_type result_type(reduction which, element_type input) {
 
 void reduce_into(reduction which, const array_ref& out, const array_ref& a, const place& at,
                  source_line where) {
-  const op_call call{names.at(static_cast<std::size_t>(which)), at, where};
+  const op_call call{title_of(which), at, where};
   const bool needs_order = picks_an_element(which) && which != reduction::abs_argmax;
   if (!is_number(a->type) || (needs_order && a->type.kind == element_kind::complex)) {
     call.refuse_type(a);
@@ -50,7 +71,7 @@ void reduce_into(reduction which, const array_ref& out, const array_ref& a, cons
   // The order comes from the array, not from one memory's strides, so that the devices agree.
   layout order = natural_order(a->elements);
   array_ref input = a;
-  if (which >= reduction::argmin && order != layout::row_major) {
+  if (gives_position(which) && order != layout::row_major) {
     order = layout::row_major;
     if (count >= fewest_to_turn) input = call.packed(a, order);
   }

@@ -26,10 +26,11 @@ void map_part(const map_job& job, dense_loop loop, index begin, index end) {
   block_view output(job.loops, 0, job.output, job.output_type.size);
   block_view first(job.loops, 1, data_of(job.inputs[0]), job.input_type.size);
   block_view second(job.loops, 2, data_of(job.inputs[1]), job.input_type.size);
+  const bool is_binary = operand_count(job.function) == 2;
   for (index at = begin; at < end; at += block_view::block_length) {
     const index count = std::min(block_view::block_length, end - at);
     const std::byte* const a = first.read(at, count);
-    const std::byte* const b = operand_count(job.function) == 2 ? second.read(at, count) : a;
+    const std::byte* const b = is_binary ? second.read(at, count) : a;
     output.write(at, count, [&](std::byte* out) { loop(out, a, b, count); });
   }
 }

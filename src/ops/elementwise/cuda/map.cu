@@ -32,10 +32,9 @@ constexpr int items_of =
 
 /// Whether the function is so long that a copy for each item would only slow the build.
 template <class Mapping>
-constexpr bool is_long =
-    Mapping::function == map_function::pow ||
-    (maths::complex_class<typename Mapping::input> && Mapping::function >= map_function::sqrt &&
-     Mapping::function <= map_function::tanh);
+constexpr bool is_long = Mapping::function == map_function::pow ||
+                         (maths::complex_class<typename Mapping::input> &&
+                          row_of(Mapping::function).domain == function_domain::inexact);
 
 template <class Mapping, class In>
 __device__ __noinline__ auto call_out_of_line(In a, In b) {
@@ -90,7 +89,7 @@ __global__ void __launch_bounds__(block_size)
   input a[items];
   input b[items] = {};
   load(a, job.inputs[0], offset(1), step(1), count);
-  if constexpr (operand_count(Mapping::function) == 2) {
+  if constexpr (operands_of<Mapping::function> == 2) {
     load(b, job.inputs[1], offset(2), step(2), count);
   }
   auto* to = reinterpret_cast<maths::output_of<Mapping>*>(job.output) + offset(0);

@@ -1,0 +1,44 @@
+#pragma once
+#include <bit>
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <twin/attributes.hpp>
+#include <type_traits>
+namespace twin::detail {
+enum class element_kind : std::uint8_t {
+  boolean,
+  signed_integer,
+  unsigned_integer,
+  real,
+  complex,
+  other
+};
+struct element_type {
+  element_kind kind = element_kind::other;
+  std::int64_t size = 1;
+  friend constexpr bool operator==(const element_type&, const element_type&) = default;
+};
+template <class T>
+inline constexpr bool is_complex = false;
+template <class T>
+inline constexpr bool is_complex<std::complex<T>> = true;
+template <class T>
+constexpr element_kind kind_of() noexcept {
+  if (std::is_same_v<T, bool>) return element_kind::boolean;
+  if (std::is_integral_v<T>) {
+    return std::is_signed_v<T> ? element_kind::signed_integer : element_kind::unsigned_integer;
+  }
+  if (std::is_floating_point_v<T>) return element_kind::real;
+  return is_complex<T> ? element_kind::complex : element_kind::other;
+}
+template <class T>
+inline constexpr element_type type_of{kind_of<std::remove_cv_t<T>>(), sizeof(T)};
+TWIN_API std::string name_of(element_type type);
+template <class T>
+struct element_bytes {
+  alignas(T) std::byte bytes[sizeof(T)];
+  [[nodiscard]] T value() const noexcept { return std::bit_cast<T>(*this); }
+};
+}  // namespace twin::detail

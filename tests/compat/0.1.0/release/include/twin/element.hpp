@@ -1,0 +1,162 @@
+#pragma once
+#include <array>
+#include <concepts>
+#include <iosfwd>
+#include <twin/detail/array_core.hpp>
+#include <type_traits>
+#include <utility>
+namespace twin {
+template <class T, int Rank>
+class element;
+namespace detail {
+template <class X>
+inline constexpr bool is_element = false;
+template <class T, int Rank>
+inline constexpr bool is_element<element<T, Rank>> = true;
+template <class X>
+concept element_proxy = is_element<std::remove_cvref_t<X>>;
+template <class X>
+decltype(auto) value_of(X&& x) {
+  if constexpr (element_proxy<X>) {
+    return std::forward<X>(x).get();
+  } else {
+    return std::forward<X>(x);
+  }
+}
+struct element_index {
+  index value;
+  source_line where;
+  template <class I>
+    requires std::integral<std::remove_cvref_t<decltype(value_of(std::declval<I>()))>> ||
+                 std::is_enum_v<std::remove_cvref_t<I>>
+  element_index(I&& i, source_line line = source_line())
+      : value(static_cast<index>(value_of(std::forward<I>(i)))), where(line) {}
+};
+}  // namespace detail
+template <class T, int Rank>
+class element {
+ public:
+  using value_type = T;
+  using position = std::array<index, static_cast<std::size_t>(Rank)>;
+  element(detail::array_ref array, const position& at, source_line where)
+      : array_(std::move(array)),
+        at_(at),
+        where_(where),
+        stamp_(detail::stamp_element(*array_, at_.data())) {}
+  element(const element& other) noexcept
+      : array_(other.array_),
+        at_(other.at_),
+        where_(other.where_),
+        stamp_(other.stamp_),
+        named_(true) {}
+  ~element() = default;
+  [[nodiscard]] T get() const& { return load(true); }
+  [[nodiscard]] T get() && { return load(named_); }
+  operator T() const& { return load(true); }
+  operator T() && { return load(named_); }
+  T operator=(const T& value) && { return store(value); }
+  T operator=(const element& other) && { return store(other.get()); }
+  template <detail::element_proxy Other>
+  T operator=(Other&& other) && {
+    return store(static_cast<T>(std::forward<Other>(other).get()));
+  }
+#define TWIN_COMPOUND(op)                                          \
+  template <class U>                                               \
+  T operator op(U&& operand) && {                                  \
+    const auto right = detail::value_of(std::forward<U>(operand)); \
+    T value = load(named_);                                        \
+    value op right;                                                \
+    return store(value);                                           \
+  }
+  TWIN_COMPOUND(+=)
+  TWIN_COMPOUND(-=)
+  TWIN_COMPOUND(*=)
+  TWIN_COMPOUND(/=)
+  TWIN_COMPOUND(%=)
+  TWIN_COMPOUND(&=)
+  TWIN_COMPOUND(|=)
+  TWIN_COMPOUND(^=)
+  TWIN_COMPOUND(<<=)
+  TWIN_COMPOUND(>>=)
+#undef TWIN_COMPOUND
+  T operator++() && { return std::move(*this) += T{1}; }
+  T operator--() && { return std::move(*this) -= T{1}; }
+  T operator++(int) && {
+    return exchange([](T value) { return ++value; });
+  }
+  T operator--(int) && {
+    return exchange([](T value) { return --value; });
+  }
+  template <int OtherRank>
+  void swap(element<T, OtherRank>&& other) && {
+    const T theirs = other.load(other.named_);
+    const T mine = exchange([&](const T& /*old*/) { return theirs; });
+    try {
+      other.store(mine);
+    } catch (...) {
+      store(mine);
+      throw;
+    }
+  }
+ private:
+  template <class, int>
+  friend class element;
+  [[nodiscard]] T load(bool named) const {
+    detail::element_bytes<T> value;
+    detail::get_stamped_element(*array_, at_.data(), &value, stamp_, named, where_);
+    return value.value();
+  }
+  T store(const T& value) {
+    detail::set_element(*array_, at_.data(), &value, where_);
+    return value;
+  }
+  template <class Change>
+  T exchange(Change change) {
+    const T old = load(named_);
+    store(change(old));
+    return old;
+  }
+  detail::array_ref array_;
+  position at_;
+  source_line where_;
+  std::uint64_t stamp_;
+  bool named_ = false;
+};
+template <class T, int RankA, int RankB>
+void swap(element<T, RankA>&& a, element<T, RankB>&& b) {
+  std::move(a).swap(std::move(b));
+}
+template <class Char, class Traits, detail::element_proxy Element>
+  requires requires(std::basic_ostream<Char, Traits>& out, Element e) { out << e.get(); }
+std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out,
+                                             Element&& value) {
+  return out << std::forward<Element>(value).get();
+}
+namespace detail {
+template <class X>
+concept class_proxy =
+    element_proxy<X> && std::is_class_v<typename std::remove_cvref_t<X>::value_type>;
+}  // namespace detail
+#define TWIN_BINARY(op)                                                                          \
+  template <class A, class B>                                                                    \
+    requires(detail::class_proxy<A> || detail::class_proxy<B>)                                   \
+  auto operator op(A&& a, B&& b)                                                                 \
+      ->decltype(detail::value_of(std::forward<A>(a)) op detail::value_of(std::forward<B>(b))) { \
+    return detail::value_of(std::forward<A>(a)) op detail::value_of(std::forward<B>(b));         \
+  }
+TWIN_BINARY(==)
+TWIN_BINARY(!=)
+TWIN_BINARY(<)
+TWIN_BINARY(<=)
+TWIN_BINARY(>)
+TWIN_BINARY(>=)
+TWIN_BINARY(+)
+TWIN_BINARY(-)
+TWIN_BINARY(*)
+TWIN_BINARY(/)
+#undef TWIN_BINARY
+template <detail::class_proxy A>
+auto operator-(A&& a) -> decltype(-std::forward<A>(a).get()) {
+  return -std::forward<A>(a).get();
+}
+}  // namespace twin

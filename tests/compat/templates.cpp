@@ -1,0 +1,24 @@
+// Instantiates every public template of today's headers, so that each compiler sees its body. The
+// release's program has those of 0.1.0. A newer one goes here.
+
+#include "0.1.0/cpp/names.cpp"
+
+// All the members of these, but for those that are templates themselves.
+template class twin::array<float, 2>;
+template class twin::array<const complex, 1>;
+template class twin::array<int, 0>;
+template class twin::detail::element_access<float, 2>;
+template class twin::detail::element_access<const complex, 1>;
+template class twin::detail::slicing<twin::array<float, 2>, 2>;
+template class twin::element<float, 2>;
+template class twin::scope<float, 2>;
+template class twin::host_scope<float, 2>;
+template class twin::view<float, 2>;
+template class twin::shape<2>;
+template class twin::raw<float, 2>;
+template class twin::buffer<float, 2>;
+template class twin::texture<float, 2>;
+template class twin::lu_factors<complex>;
+template class twin::mpi::distributed<float, 2>;
+template class twin::mpi::distributed_array<float, 2>;
+template class twin::mpi::ghosted_vector<float>;
