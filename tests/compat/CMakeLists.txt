@@ -124,3 +124,5 @@ foreach(library twin twin_fortran twin_mpi)
     $<TARGET_FILE_DIR:twin::twin>/lib${library}.so)
 endforeach()
 add_run(next_abi ${here}/check_next_abi ${TWIN_BUILD} ${CMAKE_CURRENT_BINARY_DIR})
+
+add_run(checks_can_fail ${python} -B ${here}/test_checks.py ${mpi_flags})

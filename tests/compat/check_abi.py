@@ -103,10 +103,11 @@ class Interface:
     def add_layout(self, record: Cursor) -> None:
         kind = record.type
         bases, fields = list(kind.get_bases()), list(kind.get_fields())
+        virtuals = [each.displayname for each in record.get_children() if each.is_virtual_method()]
         size = "any number of" if kind.spelling in GROWABLE else kind.get_size()
         self.layouts[kind.spelling] = Layout(
             f"{size} bytes aligned to {kind.get_align()}, {passing_of(record)}, with the bases "
-            f"{[base.type.get_canonical().spelling for base in bases]}",
+            f"{[base.type.get_canonical().spelling for base in bases]} and the virtuals {virtuals}",
             {
                 each.spelling: f"{each.type.get_canonical().spelling} at byte "
                 f"{each.get_field_offsetof() // 8}"
