@@ -123,8 +123,9 @@ def layout_faults(name: str, old: Layout, new: Layout) -> Iterator[str]:
         yield f"{name} was {old.whole}; it is {new.whole}"
     added = {place: member for member, place in new.members.items() if member not in old.members}
     for member, place in old.members.items():
-        is_renamed = member not in new.members and added.pop(place, None)
-        if not is_renamed and new.members.get(member) != place:
+        if member not in new.members and place in added:  # It was renamed.
+            del added[place]
+        elif new.members.get(member) != place:
             yield f"{name}::{member} was {place}; it is {new.members.get(member, 'gone')}"
     if name not in GROWABLE:
         for member in added.values():

@@ -65,7 +65,7 @@ def use_settings() -> None:
 def use_arrays() -> None:
     a = ta.asarray(values=VALUES, dtype="f4", order="F", place=SIM, copy=True)
     assert isinstance(a, ta.Array) and a.writable and not a.as_read_only().writable
-    assert (a.shape, a.dtype, a.ndim, a.size, a.nbytes) == ((2, 2), np.float32, 2, 4, 16)
+    assert (a.shape, a.dtype, a.ndim, a.size, a.nbytes) == ((2, 2), np.dtype("float32"), 2, 4, 16)
     assert same(ta.zeros(shape=2, dtype="i4", order="C"), [0, 0])
     assert same(ta.ones(shape=2, dtype="i4", order="C", place=SIM), [1, 1])
     assert same(ta.full(shape=2, fill_value=3, dtype="i4", order="C", place=SIM), [3, 3])
@@ -109,7 +109,7 @@ def use_state() -> None:
     assert a.status(SIM) == ta.Status.unsynchronized
     with a.read_write(place=SIM) as scope:
         assert isinstance(scope, ta.DeviceScope) and scope.place == SIM and scope.address != 0
-        assert (scope.shape, scope.dtype, scope.strides) == ((2,), np.float64, (8,))
+        assert (scope.shape, scope.dtype, scope.strides) == ((2,), np.dtype("float64"), (8,))
         assert raises(AttributeError, lambda: scope.__cuda_array_interface__)
         assert raises(ta.AccessError, lambda: a.release(SIM))
     reading: ta.Scope = a.read(place=ta.host)

@@ -83,7 +83,7 @@ def check(folder: Path) -> None:
     for dtype, values in VALUES.items():
         for form in FORMS:
             array = ta.load(folder / (dtype + form))
-            assert (array.dtype, array.tolist()) == (dtype, values), dtype + form
+            assert (array.dtype.name, array.tolist()) == (dtype, values), dtype + form
     for protocol in PROTOCOLS:
         loaded = pickle.loads((folder / f"{protocol}.pickle").read_bytes())
         for found, wanted in zip(loaded, pickled_objects(), strict=True):
