@@ -77,6 +77,8 @@ def main() -> None:
         if (target := each.referenced) is not None and is_under(target, headers)
     }
     wanted = [each for each in declarations(unit, headers) if is_public(each)]
+    if program.suffix != ".c":  # The C interface has a program of its own.
+        wanted = [each for each in wanted if not each.location.file.name.endswith(".h")]
     if mode == "templates":
         whole_classes = {full_name(each) for each in code if each.kind in RECORDS}
         used |= whole_classes

@@ -10,6 +10,7 @@ template class twin::array<int, 0>;
 template class twin::detail::element_access<float, 2>;
 template class twin::detail::element_access<const complex, 1>;
 template class twin::detail::slicing<twin::array<float, 2>, 2>;
+template class twin::detail::view_iterator<float, 2>;
 template class twin::element<float, 2>;
 template class twin::scope<float, 2>;
 template class twin::host_scope<float, 2>;

@@ -29,7 +29,7 @@ inline void use_shapes() {
 
 inline void use_arrays() {
   const std::vector<double> values{1, 2, 3, 4};
-  expect(holds(reals({2}), {0, 0}) && holds(reals::from(values), values));
+  expect(holds(reals({2}), {0, 0}) && reals::from(values).to_vector() == values);
   const twin::matrix<const double> constant = grid::from(values, {2, 2});
   const grid clone = constant.clone();
   clone.fill(7);
@@ -70,8 +70,8 @@ inline void use_state() {
   expect(moved == a.stats() && moved.bytes_to_device == 48 && moved.bytes_to_host == 0);
   expect(moved.bytes_between_devices == 0 && moved.transfers >= 2 && moved.host_waits >= 0);
   a.fill(5, sim);
-  expect(a.status(twin::host) == twin::status::unsynchronized && !text_of(moved).empty());
-  expect(text_of(twin::status::partial) == twin::to_string(twin::status::partial));
+  expect(a.status(twin::host) == twin::status::unsynchronized && !TEXT_OF(moved).empty());
+  expect(TEXT_OF(twin::status::partial) == twin::to_string(twin::status::partial));
 
   a.set_label("state");
   const twin::array_info info = a.info();
@@ -79,7 +79,7 @@ inline void use_state() {
   expect(info.layout == twin::layout::row_major && info.label == a.label() && info.pieces >= 1);
   const twin::array_info::copy& last = info.places.back();
   expect(last.place == "sim:0" && last.status == twin::status::synchronized);
-  expect(text_of(info).find("state") != std::string::npos);
+  expect(TEXT_OF(info).find("state") != std::string::npos);
 
   twin::kept_address kept = a.keep_address(sim);
   expect(throws<twin::access_error>([&] { a.release(sim); }));
@@ -136,10 +136,11 @@ inline void use_elements() {
   swap(a[0], a[1]);
   expect(holds(a, {2, 10}));
   a[0].swap(a[1]);
-  expect(a(0).get() == 10 && text_of(a[1]) == "2");
+  expect(a(0).get() == 10 && TEXT_OF(a[1]) == "2");
 
   const twin::element<int, 1> named = a[1];
-  const twin::element<int, 1>::value_type value = named;
+  const twin::element<int, 1> copied = named;
+  const twin::element<int, 1>::value_type value = copied;
   const int first = a[0];
   expect(value == 2 && named.get() == 2 && first == 10);
   const twin::scalar<int> one;

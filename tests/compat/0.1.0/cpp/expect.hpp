@@ -26,12 +26,13 @@ bool throws(Call call) {
   return false;
 }
 
-template <class T>
-std::string text_of(const T& value) {
-  std::ostringstream out;
-  out << value;
-  return out.str();
-}
+/// Not a template, in which the check of coverage could not tell which `<<` is meant.
+#define TEXT_OF(value)       \
+  [&] {                      \
+    std::ostringstream text; \
+    text << (value);         \
+    return text.str();       \
+  }()
 
 inline bool near(double a, double b) { return std::abs(a - b) <= 1e-12; }
 

@@ -7,7 +7,7 @@
 inline void use_devices() {
   const twin::device sim = twin::device::sim(1);
   expect(sim == twin::device::named("sim:1") && sim.ordinal() == 1 && sim.name() == "sim:1");
-  expect(sim.kind() == twin::device_kind::sim && text_of(sim) == "sim:1");
+  expect(sim.kind() == twin::device_kind::sim && TEXT_OF(sim) == "sim:1");
   expect(!sim.description().empty() && twin::device::cpu().kind() == twin::device_kind::cpu);
   if (twin::device::cuda_count() == 0) {
     expect(throws<twin::device_error>([] { twin::device::cuda(); }));
