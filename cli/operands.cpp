@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <new>
 #include <twin/error.hpp>
 
 namespace twin::cli {
@@ -35,7 +36,11 @@ result blaming(const std::string& files, const std::function<result()>& work) {
     throw;
   } catch (const singular_matrix&) {
     throw;
+  } catch (const std::bad_alloc&) {
+    throw std::runtime_error(files + ": the host is out of memory");
   } catch (const error& failure) {
+    const std::string_view message = failure.what();
+    if (message.starts_with("twin::load: ") || message.starts_with("twin::save: ")) throw;
     throw std::runtime_error(files + ": " + cause_of(failure));
   }
 }

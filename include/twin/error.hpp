@@ -5,8 +5,8 @@
 
 namespace twin {
 
-/// The base of everything that the library throws. Thrown as itself for a bad setting, or a
-/// host integer that does not fit an array's type.
+/// The base of everything that the library throws. Thrown as itself for a bad setting, a host
+/// integer that does not fit an array's type, or LU factors that do not fit it.
 class TWIN_API error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

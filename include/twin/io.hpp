@@ -127,7 +127,8 @@ class TWIN_API array_reader {
 ///
 /// Returns when the file is read, and uses no device. Throws format_error, with the file, the line
 /// if any and the cause, if the file is bad, has another rank, has a value that `T` cannot hold, or
-/// is larger than the limit or than memory.
+/// is larger than the limit or than memory. Throws out_of_memory, with the file, if an allocation
+/// fails.
 template <detail::io::file_element T, int Rank>
 [[nodiscard]] array<T, Rank> load(const std::filesystem::path& path,
                                   const load_options& options = {},
@@ -142,7 +143,8 @@ TWIN_API file_format format_for(const std::filesystem::path& path);
 /// Writes an array or a slice so that `load` gives the same values back. Matrix Market takes ranks
 /// up to 2. The new file takes the place of an old one only once it is whole and on the disk.
 ///
-/// Waits and throws as `read(host)` does. Throws format_error if the file cannot be written.
+/// Waits and throws as `read(host)` does. Throws format_error if the file cannot be written, and
+/// out_of_memory, with the file, if an allocation fails.
 template <class T, int Rank>
   requires detail::io::file_element<std::remove_cv_t<T>>
 void save(const std::filesystem::path& path, const array<T, Rank>& values,

@@ -169,7 +169,9 @@ class lu_factors {
 };
 
 /// Factorises a copy of `a` with partial pivoting. Waits for that, to learn whether it succeeded.
-/// Throws shape_error unless `a` is square, and singular_matrix if a pivot is exactly zero.
+/// A matrix near overflow or underflow is scaled by powers of two and factorised again. Throws
+/// shape_error unless `a` is square, singular_matrix if a pivot is exactly zero, and error if a
+/// pivot overflows or underflows even after scaling.
 template <solver_element A>
 [[nodiscard]] lu_factors<std::remove_const_t<A>> lu(const matrix<A>& a,
                                                     const place& at = current_place(),

@@ -12,6 +12,7 @@ target_sources(twin_core PRIVATE
   mtx_read.cpp
   mtx_values.cpp
   mtx_write.cpp
+  npy_dtype.cpp
   npy_header.cpp
   npy_read.cpp
   npy_write.cpp

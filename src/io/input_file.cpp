@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <new>
 
 #include "base/sizes.hpp"
 
@@ -43,7 +44,7 @@ void input_file::gzip_closer::operator()(gzFile_s* stream) const noexcept { gzcl
 // zlib passes bytes that are not gzipped through, so it serves plain pipes too.
 void input_file::open_stream() {
   stream_.reset(gzdopen(file_.get(), "rb"));
-  if (!stream_) refuse("{}", system_reason());
+  if (!stream_) throw std::bad_alloc();
   file_.release();
   gzbuffer(stream_.get(), 128 * KiB);
 }
@@ -56,6 +57,7 @@ index input_file::read_stream(char* to, index bytes) {
     int status = Z_OK;
     gzerror(stream_.get(), &status);
     if (status == Z_ERRNO) refuse("{}", system_reason());
+    if (status == Z_MEM_ERROR) throw std::bad_alloc();
     if (status == Z_BUF_ERROR) {
       refuse("the file is truncated: its gzip stream stops after {} bytes of content",
              gztell(stream_.get()));

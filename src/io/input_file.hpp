@@ -13,8 +13,8 @@ struct gzFile_s;
 
 namespace twin::detail::io {
 
-/// The content of a file or a pipe, decompressed if it is gzipped. Every failure is a format_error
-/// that names the operation and the file.
+/// The content of a file or a pipe, decompressed if it is gzipped. Every failure but std::bad_alloc
+/// is a format_error that names the operation and the file.
 class input_file {
  public:
   input_file(const std::filesystem::path& path, const char* operation);

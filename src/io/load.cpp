@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <twin/detail/file_errors.hpp>
 
 #include "base/environment.hpp"
 #include "base/sizes.hpp"
@@ -71,13 +72,44 @@ void populate(std::byte* data, index bytes) {
   });
 }
 
+/// The shape of the array that the file gives. Throws format_error if it cannot give one.
+std::vector<index> checked_shape(const open_file& file, element_type type, std::optional<int> rank,
+                                 const load_options& options) {
+  const input_file& input = file.input();
+  if (!is_file_element(type)) input.refuse("a file cannot hold a {}", name_of(type));
+  if (parts_in(file.type()) > parts_in(type)) {
+    input.refuse("its values are complex, and {} would lose their imaginary parts", name_of(type));
+  }
+  std::vector<index> shape = shape_at(file, rank);
+  file.check_length();
+  check_size(file, type, options);
+  return shape;
+}
+
+array_ref read_array(open_file& file, element_type type, std::span<const index> shape,
+                     const load_options& options, source_line where) {
+  const file_info& info = file.info();
+  array_ref array = make_array(type, shape, options.layout, where);
+  set_label(array, file.input().path().filename().string());
+  const detail::access values(array, access_mode::read_write, host, where, "twin::load");
+  const geometry elements = dense_geometry(info.shape, options.layout, 1, type.size, "twin::load");
+  if (!info.coordinate && !is_dense(elements, info.layout)) {
+    populate(values.data(), elements.size() * type.size);
+  }
+  file.read({type, values.data(), elements}, options);
+  tell_progress(options.progress, 1, 1);
+  return array;
+}
+
 }  // namespace
 
 }  // namespace detail::io
 
-array_reader::array_reader(const std::filesystem::path& path)
-    : file_(detail::io::open_by_content(path)) {
-  info_ = file_->info();
+array_reader::array_reader(const std::filesystem::path& path) {
+  detail::io::naming_file("twin::load", path, [&] {
+    file_ = detail::io::open_by_content(path);
+    info_ = file_->info();
+  });
 }
 
 array_reader::array_reader(array_reader&&) noexcept = default;
@@ -89,26 +121,13 @@ detail::array_ref array_reader::read_untyped(detail::element_type type, std::opt
   using namespace detail;
   using namespace detail::io;
   if (!file_) fail<access_error>("twin::array_reader: its values have been read already");
-  const input_file& input = file_->input();
-  if (!is_file_element(type)) input.refuse("a file cannot hold a {}", name_of(type));
-  if (parts_in(file_->type()) > parts_in(type)) {
-    input.refuse("its values are complex, and {} would lose their imaginary parts", name_of(type));
-  }
-  const std::vector<index> shape = shape_at(*file_, rank);
-  file_->check_length();
-  check_size(*file_, type, options);
-
-  const std::unique_ptr<open_file> file = std::move(file_);
-  array_ref array = make_array(type, shape, options.layout, where);
-  set_label(array, input.path().filename().string());
-  const detail::access values(array, access_mode::read_write, host, where, "twin::load");
-  const geometry elements = dense_geometry(info_.shape, options.layout, 1, type.size, "twin::load");
-  if (!info_.coordinate && !is_dense(elements, info_.layout)) {
-    populate(values.data(), elements.size() * type.size);
-  }
-  file->read({type, values.data(), elements}, options);
-  tell_progress(options.progress, 1, 1);
-  return array;
+  // A refusal leaves the file to be read in another way. Once reading begins, it is used up.
+  const open_file& file = *file_;
+  const std::vector<index> shape = naming_file(
+      "twin::load", file.input().path(), [&] { return checked_shape(file, type, rank, options); });
+  const std::unique_ptr<open_file> used = std::move(file_);
+  return naming_file("twin::load", file.input().path(),
+                     [&] { return read_array(*used, type, shape, options, where); });
 }
 
 void array_reader::save_as(const std::filesystem::path& path, const load_options& loading,
@@ -116,7 +135,7 @@ void array_reader::save_as(const std::filesystem::path& path, const load_options
   using namespace detail;
   using namespace detail::io;
   const auto rank = static_cast<int>(info_.shape.size());
-  format_to_save(path, rank, saving);
+  naming_file("twin::save", path, [&] { format_to_save(path, rank, saving); });
   element_type type = file_ ? file_->type() : element_type();
   if (type == half_type) type = type_of<float>;
   io::save(path, read_untyped(type, rank, loading, where), saving, where);

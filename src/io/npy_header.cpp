@@ -1,21 +1,14 @@
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
+#include <ranges>
 
 #include "base/sizes.hpp"
 #include "io/npy.hpp"
-#include "io/numbers.hpp"
 
 namespace twin::detail::io {
 
 namespace {
-
-constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
-constexpr char foreign_order = native_order == '<' ? '>' : '<';
-
-/// The letter of each `element_kind`, in its order.
-constexpr std::string_view kind_letters = "biufc";
 
 /// Reads the few Python literals that the header of an array of numbers has.
 class dictionary_parser {
@@ -102,30 +95,39 @@ class dictionary_parser {
     return extents;
   }
 
+  /// NumPy also takes a tuple of a type and the shape of a subarray, which must have one element.
   void descriptor(npy_header& header) {
-    if (next_is("[") || next_is("(")) {
-      file_->refuse("it has a structured dtype; save each field as an array of numbers");
+    int tuples = 0;
+    while (take("(")) ++tuples;
+    if (next_is("[")) refuse_structured();
+    const std::string_view text = string();
+    for (; tuples > 0; --tuples) {
+      if (take(",") && !take("1")) {
+        if (!next_is("(") || std::ranges::any_of(shape(), [](index n) { return n != 1; })) {
+          refuse_structured();
+        }
+      }
+      take(",");
+      if (!take(")")) refuse_structured();
     }
-    const std::string_view whole = string();
-    std::string_view text = whole;
-    if (text.find_first_of("<>=|") == 0) {
-      header.foreign_byte_order = text.front() == foreign_order;
-      text.remove_prefix(1);
-    }
-    if (text == "?") text = "b1";
-    if (text.starts_with('O')) file_->refuse("it holds pickled Python objects, not numbers");
 
-    const std::size_t kind =
-        text.empty() ? std::string_view::npos : kind_letters.find(text.front());
-    if (kind != std::string_view::npos) {
-      const char* const end = text.data() + text.size();
-      header.type = {static_cast<element_kind>(kind), 0};
-      const bool sized = std::from_chars(text.data() + 1, end, header.type.size).ptr == end;
-      if (sized && (is_file_element(header.type) || header.type == half_type)) return;
+    const std::optional<npy_dtype> dtype = parse_npy_dtype(text);
+    if (!dtype) refuse_dtype(text);
+    header.type = dtype->type;
+    header.foreign_byte_order = dtype->foreign_byte_order;
+  }
+
+  [[noreturn]] void refuse_structured() const {
+    file_->refuse("it has a structured dtype; save each field as an array of numbers");
+  }
+
+  [[noreturn]] void refuse_dtype(std::string_view text) const {
+    if (text.substr(0, 2).find('O') != std::string_view::npos || text.starts_with("object")) {
+      file_->refuse("it holds pickled Python objects, not numbers");
     }
     file_->refuse(
         "its dtype {} is not bool, an integer, float16 to float64, complex64 or complex128",
-        excerpt(whole));
+        excerpt(text));
   }
 
   const input_file* file_;
@@ -174,8 +176,8 @@ std::string npy_header_text(element_type type, std::span<const index> shape, lay
   }
   if (shape.size() == 1) extents += ',';
   std::string text = fmt::format("{{'descr': '{}{}{}', 'fortran_order': {}, 'shape': ({}), }}",
-                                 type.size == 1 ? '|' : native_order,
-                                 kind_letters[static_cast<std::size_t>(type.kind)], type.size,
+                                 type.size == 1 ? '|' : npy_native_order,
+                                 npy_kind_letters[static_cast<std::size_t>(type.kind)], type.size,
                                  order == layout::column_major ? "True" : "False", extents);
 
   // The elements start at a multiple of 64 bytes, after spaces and a newline.

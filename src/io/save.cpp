@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include <twin/detail/file_errors.hpp>
+
 #include "io/mtx.hpp"
 #include "io/npy.hpp"
 
@@ -21,6 +23,20 @@ std::string subject_of_save(const fs::path& path) { return "twin::save: " + path
   fail<format_error>("{}: {}", subject_of_save(path), cause);
 }
 
+void write_array(const fs::path& path, const array_ref& array, const save_options& options,
+                 source_line where) {
+  if (!is_file_element(array->type)) {
+    refuse_to_save(path, fmt::format("a file cannot hold a {}", name_of(array->type)));
+  }
+  const file_format format = format_to_save(path, array->elements.rank, options);
+  const access values(array, access_mode::read, host, where, "twin::save");
+  output_file file(path, has_extension(path, ".gz"), subject_of_save(path));
+  const auto write = format == file_format::npy ? write_npy : write_mtx;
+  write(file, array->type, values.data(), values.elements(), options);
+  if (array->elements.size() == 0) tell_progress(options.progress, 0, 0);
+  file.commit();
+}
+
 }  // namespace
 
 file_format format_to_save(const fs::path& path, int rank, const save_options& options) {
@@ -33,16 +49,7 @@ file_format format_to_save(const fs::path& path, int rank, const save_options& o
 
 void save(const fs::path& path, const array_ref& array, const save_options& options,
           source_line where) {
-  if (!is_file_element(array->type)) {
-    refuse_to_save(path, fmt::format("a file cannot hold a {}", name_of(array->type)));
-  }
-  const file_format format = format_to_save(path, array->elements.rank, options);
-  const access values(array, access_mode::read, host, where, "twin::save");
-  output_file file(path, has_extension(path, ".gz"), subject_of_save(path));
-  const auto write = format == file_format::npy ? write_npy : write_mtx;
-  write(file, array->type, values.data(), values.elements(), options);
-  if (array->elements.size() == 0) tell_progress(options.progress, 0, 0);
-  file.commit();
+  naming_file("twin::save", path, [&] { write_array(path, array, options, where); });
 }
 
 }  // namespace twin::detail::io

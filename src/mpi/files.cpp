@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <twin/detail/draft_file.hpp>
+#include <twin/detail/file_errors.hpp>
 #include <twin/detail/npy_core.hpp>
 
 #include "mpi/share.hpp"
@@ -78,11 +79,8 @@ void read_values(const share& self, const file_call& file, const file_contents& 
   });
 }
 
-}  // namespace
-
-void save(const std::filesystem::path& path, const share_ref& ref, source_line where) {
-  const file_call file{"twin::mpi::save", path};
-  const share& self = share_of(ref);
+void write_values(const share& self, const file_call& file, source_line where) {
+  const std::filesystem::path& path = file.path;
   const communicator& ranks = self.ranks;
   const element_type type = self.local->type;
   require_same_path(ranks, file);
@@ -110,28 +108,39 @@ void save(const std::filesystem::path& path, const share_ref& ref, source_line w
   });
 }
 
+}  // namespace
+
+void save(const std::filesystem::path& path, const share_ref& ref, source_line where) {
+  const file_call file{"twin::mpi::save", path};
+  io::naming_file(file.operation, path, [&] { write_values(share_of(ref), file, where); });
+}
+
 void load_into(const share_ref& ref, const std::filesystem::path& path, const call& how) {
-  const file_call file{how.operation, path};
-  const share& self = share_of(ref);
-  const file_contents found = read_header(self.ranks, file, self.local->type, self.whole.rank);
-  if (!std::ranges::equal(found.whole.dimensions(), self.whole.dimensions())) {
-    file.refuse(fmt::format("it is {}, but the array is {}", shape_text(found.whole.dimensions()),
-                            shape_text(self.whole.dimensions())));
-  }
-  read_values(self, file, found, how);
+  io::naming_file(how.operation, path, [&] {
+    const file_call file{how.operation, path};
+    const share& self = share_of(ref);
+    const file_contents found = read_header(self.ranks, file, self.local->type, self.whole.rank);
+    if (!std::ranges::equal(found.whole.dimensions(), self.whole.dimensions())) {
+      file.refuse(fmt::format("it is {}, but the array is {}", shape_text(found.whole.dimensions()),
+                              shape_text(self.whole.dimensions())));
+    }
+    read_values(self, file, found, how);
+  });
 }
 
 share_ref load(MPI_Comm callers, const std::filesystem::path& path, element_type type,
                const block_request& request, const call& how) {
-  const file_call file{how.operation, path};
-  communicator ranks(callers, how.operation);
-  const int rank = static_cast<int>(request.axes.size());
-  ranks.require_same<shape_error>(how.operation, "the array",
-                                  fmt::format("{} dimensions of {}", rank, name_of(type)));
-  const file_contents found = read_header(ranks, file, type, rank);
-  share_ref made = make_blocks(std::move(ranks), type, found.whole.dimensions(), request, how);
-  read_values(share_of(made), file, found, how);
-  return made;
+  return io::naming_file(how.operation, path, [&] {
+    const file_call file{how.operation, path};
+    communicator ranks(callers, how.operation);
+    const int rank = static_cast<int>(request.axes.size());
+    ranks.require_same<shape_error>(how.operation, "the array",
+                                    fmt::format("{} dimensions of {}", rank, name_of(type)));
+    const file_contents found = read_header(ranks, file, type, rank);
+    share_ref made = make_blocks(std::move(ranks), type, found.whole.dimensions(), request, how);
+    read_values(share_of(made), file, found, how);
+    return made;
+  });
 }
 
 }  // namespace twin::detail::mpi

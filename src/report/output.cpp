@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <iostream>
+#include <twin/detail/file_errors.hpp>
 
 #include "base/text.hpp"
 #include "device/meter.hpp"
@@ -39,10 +40,12 @@ void require_savable(const std::string& path, const char* asker) {
 }
 
 void save(const contents& report, const std::string& path, const char* asker) {
-  const std::string text = render(report, format_of(path, asker));
-  io::output_file file = open_output(path, asker);
-  file.write(text);
-  file.commit();
+  io::naming_file(asker, path, [&] {
+    const std::string text = render(report, format_of(path, asker));
+    io::output_file file = open_output(path, asker);
+    file.write(text);
+    file.commit();
+  });
 }
 
 }  // namespace twin::detail::report
@@ -59,7 +62,8 @@ void print_report() {
 }
 
 void save_report(const std::string& path) {
-  detail::report::save(detail::report::gather(), path, "twin::save_report");
+  const char* const asker = "twin::save_report";
+  detail::report::save(detail::io::naming_file(asker, path, detail::report::gather), path, asker);
 }
 
 void time_transfers(bool on) noexcept { detail::meter::set_timing(on); }

@@ -6,3 +6,6 @@ target_compile_definitions(command_tests PRIVATE TWIN_COMMAND="$<TARGET_FILE_NAM
 # The work is in the command, and optimising this only slows the build.
 target_compile_options(command_tests PRIVATE -O0)
 add_dependencies(command_tests twin_command)
+if(TWIN_SANITIZE)
+  target_compile_definitions(command_tests PRIVATE TWIN_SANITIZED)
+endif()

@@ -213,6 +213,24 @@ TEST(command, solve_refuses_what_has_no_solution_to_give) {
                        "overflows float64"));
 }
 
+TEST(command_limits, a_file_that_memory_cannot_hold_is_named_once) {
+#ifdef TWIN_SANITIZED
+  GTEST_SKIP() << "a sanitizer needs more address space";
+#endif
+  const scratch_folder folder;
+  const std::string banner = "%%MatrixMarket matrix coordinate real general\n";
+  const std::string big = folder.write("big.mtx", banner + "8000 8000 1\n1 1 2\n");
+  const std::string row = folder.write("row.mtx", banner + "1 8000 1\n1 1 2\n");
+  const std::string out = folder / "out.npy";
+  for (words arguments : {words{"info", big}, words{"convert", big, out}, words{"solve", big},
+                          words{"dot", row, big, "-o", out}}) {
+    arguments.insert(arguments.end(), {"--device", "cpu"});
+    const auto ran = command_run(arguments, "", 400'000).wait();
+    EXPECT_EQ(ran.status, 1);
+    EXPECT_EQ(ran.err, "twin: " + big + ": the host has no room for 488.3 MiB (512000000 bytes)\n");
+  }
+}
+
 /// |A x - A 1| / (|A| |x| n 2^-52) in the infinity norm, worked out from the files alone.
 double residual_of(const std::string& matrix_path, const std::string& solution_path) {
   const std::vector<complex> x = values_in<complex>(solution_path);

@@ -12,10 +12,15 @@ namespace twin_test {
 /// One run of the `twin` command that lies beside the test program.
 class command_run {
  public:
-  /// Standard error goes to `error_file` if there is one.
-  explicit command_run(std::vector<std::string> words, const std::string& error_file = "") {
+  /// Standard error goes to `error_file` if there is one. `memory_kib` limits the address space.
+  explicit command_run(std::vector<std::string> words, const std::string& error_file = "",
+                       int memory_kib = 0) {
     words.insert(words.begin(),
                  std::filesystem::read_symlink("/proc/self/exe").replace_filename(TWIN_COMMAND));
+    if (memory_kib > 0) {
+      const std::string script = "ulimit -v " + std::to_string(memory_kib) + R"( && exec "$@")";
+      words.insert(words.begin(), {"/bin/sh", "-c", script, "sh"});
+    }
     std::vector<char*> argv;
     argv.reserve(words.size() + 1);
     for (std::string& word : words) argv.push_back(word.data());

@@ -73,6 +73,19 @@ TEST_F(npy, every_type_in_either_byte_order) {
             (std::vector<complex>{1, 2}));
 }
 
+TEST_F(npy, a_type_may_be_spelled_by_its_code_or_its_name) {
+  for (const auto& [descr, type] :
+       {std::pair("<d", "float64"), std::pair("<i", "int32"), std::pair("|B", "uint8"),
+        std::pair("b", "int8"), std::pair("b1", "bool"), std::pair("float64", "float64"),
+        std::pair("float", "float64"), std::pair("f", "float32"), std::pair("()<F", "complex64")}) {
+    EXPECT_EQ(twin::inspect(folder_.write("a", file(descr, "0,", ""))).type, type) << descr;
+  }
+  EXPECT_EQ(values_of(file(">d", "2,", bytes_of<double>({0.1, -2}, true))), (doubles{0.1, -2}));
+  for (const char* descr : {"", "<", "c", "g", "d8", ">float64", "2f8", "(11,)f8", "(f8", "f8,"}) {
+    EXPECT_TRUE(mentions(refusal(file(descr, "0,", "")), "is not bool, an integer")) << descr;
+  }
+}
+
 TEST_F(npy, either_order_loads_in_the_layout_that_is_asked_for) {
   constexpr int planes = 7;
   constexpr int rows = 211;

@@ -12,6 +12,7 @@ from . import _core
 from ._array import Array
 from ._creation import asarray
 from ._dtypes import Order, element_dtype, is_column_major
+from ._errors import OutOfMemoryError
 
 
 def path_bytes(path: str | os.PathLike[str]) -> bytes:
@@ -45,7 +46,10 @@ def load(
     array = reader.read(
         np.dtype("f4") if is_half else wanted, is_column_major(order), allow_rounding, limit
     )
-    return array.astype(wanted, copy=False)
+    try:
+        return array.astype(wanted, copy=False)
+    except MemoryError as cause:
+        raise OutOfMemoryError(f"twin::load: {os.fsdecode(path)}: {cause}") from cause
 
 
 def save(path: str | os.PathLike[str], a: ArrayLike, *, coordinate: bool = False) -> None:

@@ -2,6 +2,7 @@ target_sources(twin_core PRIVATE
   bands.cpp
   checks.cpp
   diagnostics.cpp
+  factors.cpp
   products.cpp
   shared_library.cpp
   solves.cpp
@@ -9,7 +10,8 @@ target_sources(twin_core PRIVATE
   cpu/cpu_kernels.cpp
   cpu/integer_product.cpp
   cpu/loops.cpp
-  cpu/openblas.cpp)
+  cpu/openblas.cpp
+  cpu/scaling.cpp)
 
 # OpenBLAS, cuBLAS and cuSOLVER are loaded on first use. The folders where this build finds them are
 # tried after the dynamic loader's own search.
@@ -28,7 +30,8 @@ if(twin_with_cuda)
     cuda/cusolver.cpp
     cuda/digit_product.cu
     cuda/direct_product.cu
-    cuda/loops.cu)
+    cuda/loops.cu
+    cuda/scaling.cu)
   set_source_files_properties(cuda/cublas.cpp cuda/cusolver.cpp TARGET_DIRECTORY twin_core
     PROPERTIES COMPILE_DEFINITIONS TWIN_CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
 else()

@@ -5,12 +5,15 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <numeric>
 #include <twin/array.hpp>
 #include <vector>
 
 #include "array/operation.hpp"
 #include "base/sizes.hpp"
+#include "base/text.hpp"
+#include "ops/linalg/factors.hpp"
 #include "ops/linalg/solves.hpp"
 #include "ops/linalg/workspace.hpp"
 
@@ -64,6 +67,12 @@ array_ref make_column(const factorisation& lu, const call& how) {
                     how.where);
 }
 
+/// Waits for the factors of the rows or columns. There are none without equilibration.
+std::vector<scale_factor> read_factors(const array_ref& factors, const call& how) {
+  if (!factors) return {};
+  return vector<const scale_factor>(factors).to_vector(how.where);
+}
+
 complex sign_of(complex x) noexcept { return x == 0.0 ? 1.0 : x / std::abs(x); }
 
 /// Infinite if a solve overflowed, whether that left infinities or NaNs.
@@ -109,16 +118,27 @@ double estimate_one_norm(index order, const Times& times) {
 }  // namespace
 
 double rcond(const factorisation& lu, const call& how) {
-  const auto sums = vector<const double>(lu.column_sums).to_vector(how.where);
+  const working_factors working = working_factors_of(lu);
+  const auto sums = vector<const double>(working.lu.column_sums).to_vector(how.where);
   if (sums.empty()) return 1;
   if (std::ranges::any_of(sums, [](double sum) { return std::isnan(sum); })) {
     return std::numeric_limits<double>::quiet_NaN();
   }
-  const double norm = std::ranges::max(sums);
-  if (std::isinf(norm)) return 0;
 
-  // Right-hand sides of this size keep both them and their solutions far from overflow.
-  const double scale = std::sqrt(norm);
+  // The square root of the norm is in range even if the norm is not. Right-hand sides of that size
+  // keep both them and their solutions far from overflow.
+  const auto columns = read_factors(working.columns, how);
+  double scale = 0;
+  for (std::size_t j = 0; j < sums.size(); ++j) {
+    const int exponent = columns.empty() ? 0 : columns[j].exponent;
+    scale = std::max(scale, std::sqrt(sums[j]) * std::exp2(-0.5 * exponent));
+  }
+  if (std::isinf(scale)) {
+    if (columns.empty()) return 0;
+    fail<error>("{}: the norm of the matrix overflows, even with its columns scaled",
+                how.operation);
+  }
+
   const array_ref given = make_column(lu, how);
   const array_ref solved = make_column(lu, how);  // Apart, so that the report sees no round trip.
   const double estimate =
@@ -134,19 +154,26 @@ determinant log_determinant(const factorisation& lu, const call& how) {
   determinant result{.sign = 1, .log_abs = 0};
   if (lu.pivots->elements.size() == 0) return result;
 
+  const working_factors working = working_factors_of(lu);
   const array_ref diagonal = make_column(lu, how);
-  const std::array<operand, 2> operands{{{lu.factors}, {diagonal, access_mode::overwrite}}};
+  const std::array<operand, 2> operands{{{working.lu.factors}, {diagonal, access_mode::overwrite}}};
   run_operation(how.operation, operands, how.at, how.where, [&](std::span<const access> open) {
     workspace(diagonal->type, how).copy(view_of(open[0]).diagonal(), view_of(open[1]));
   });
 
   const numbers values = read_numbers(diagonal, how);
-  const auto pivots = vector<const std::int64_t>(lu.pivots).to_vector(how.where);
+  const auto pivots = vector<const std::int64_t>(working.lu.pivots).to_vector(how.where);
   for (index i = 0; i < std::ssize(values); ++i) {
     result.sign *= sign_of(pivots[i] == i + 1 ? values[i] : -values[i]);
     result.log_abs += std::log(std::abs(values[i]));
   }
   result.sign = sign_of(result.sign);
+
+  index exponent = 0;
+  for (const array_ref& factors : {working.rows, working.columns}) {
+    for (const scale_factor factor : read_factors(factors, how)) exponent += factor.exponent;
+  }
+  result.log_abs -= static_cast<double>(exponent) * std::numbers::ln2;
   return result;
 }
 

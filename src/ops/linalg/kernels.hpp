@@ -7,6 +7,7 @@
 
 #include "ops/linalg/matrix_view.hpp"
 #include "ops/linalg/numbers.hpp"
+#include "ops/linalg/scaling.hpp"
 
 namespace twin::detail::linalg {
 
@@ -66,6 +67,8 @@ struct lu_view {
   std::int64_t* pivots;
 };
 
+inline constexpr int pivot_out_of_range = -1;
+
 enum class system_form : std::uint8_t { plain, adjoint };
 
 /// Each enqueues its work at the workspace's place, and takes its scratch memory before it writes.
@@ -86,6 +89,15 @@ struct kernel_set {
 
   /// Replaces each column of the dense column-major `b` by the solution for it.
   void (*substitute)(workspace& space, const lu_view& lu, const matrix_view& b, system_form form);
+
+  /// Turns a `status` of 0 into `pivot_out_of_range` unless every pivot's exponent is allowed.
+  void (*check_pivots)(workspace& space, const lu_view& lu, exponent_range allowed, int* status);
+
+  /// Chooses and stores the columns' factors, and multiplies by them and by the rows'.
+  void (*scale_columns)(workspace& space, const scaling& work, const scaling_goal& goal);
+
+  /// Divides by the columns' factors, and multiplies by the rows'.
+  void (*unscale_columns)(workspace& space, const scaling& work);
 };
 
 /// For the host, `cpu` and `sim`.

@@ -3,13 +3,13 @@
 
 #include "ops/linalg/solves.hpp"
 
-#include <array>
 #include <twin/array.hpp>
 #include <vector>
 
 #include "array/operation.hpp"
 #include "base/text.hpp"
 #include "ops/linalg/checks.hpp"
+#include "ops/linalg/factors.hpp"
 #include "ops/linalg/workspace.hpp"
 
 namespace twin::detail::linalg {
@@ -42,41 +42,13 @@ array_ref checked_result(const array_ref& out, const array_ref& a, const array_r
   return out;
 }
 
-lu_view lu_view_of(element_type type, const access& factors, const access& pivots) noexcept {
-  return {type, view_of(factors), reinterpret_cast<std::int64_t*>(pivots.data())};
-}
-
-/// The column sums are only for `rcond`, so a plain solve saves that pass over the matrix.
-factorisation factorise_square(const array_ref& a, bool with_sums, const call& how) {
-  const index order = a->elements.extents[0];
-  const auto column = [&](element_type type) {
-    return make_array(type, std::array{order}, layout::row_major, how.where);
-  };
-  factorisation lu{make_array(a->type, a->elements.dimensions(), layout::column_major, how.where),
-                   column(type_of<std::int64_t>), with_sums ? column(type_of<double>) : nullptr};
-  if (order == 0) return lu;
-
-  const scalar<int> status(how.where);
-  std::vector<operand> operands{{a},
-                                {lu.factors, access_mode::overwrite},
-                                {lu.pivots, access_mode::overwrite},
-                                {status.ref(), access_mode::overwrite}};
-  if (with_sums) operands.push_back({lu.column_sums, access_mode::overwrite});
-  run_operation(how.operation, operands, how.at, how.where, [&](std::span<const access> open) {
-    workspace space(a->type, how);
-    const lu_view view = lu_view_of(a->type, open[1], open[2]);
-    space.copy(view_of(open[0]), view.factors);
-    if (with_sums) {
-      space.kernels().column_sums(space, view.factors, reinterpret_cast<double*>(open[4].data()));
-    }
-    space.kernels().factorise(space, view, reinterpret_cast<int*>(open[3].data()));
-  });
-
-  if (const int zero_pivot = status.get(how.where); zero_pivot != 0) {
-    fail<singular_matrix>("{}: {} is singular: pivot {} of {} is exactly zero", how.operation,
-                          name_of(a), zero_pivot, order);
-  }
-  return lu;
+/// Right-hand sides keep a significand's width from overflow and underflow, to leave the solution
+/// room. Those of an equilibrated matrix are normalised, as its columns are.
+scaling_goal goal_for_right_sides(element_type type, bool equilibrated) noexcept {
+  const floating_format format = floating_format::of(type);
+  const int floor = format.lowest + format.digits;
+  if (equilibrated) return {{0, 0}, floor};
+  return {{floor + format.digits, format.highest - format.digits}, floor};
 }
 
 }  // namespace
@@ -85,7 +57,15 @@ void substitute(const array_ref& out, const factorisation& lu, const array_ref& 
                 const call& how) {
   if (out->elements.size() == 0) return;
   const element_type type = out->type;
-  std::vector<operand> operands{{lu.factors}, {lu.pivots}};
+  const working_factors working = working_factors_of(lu);
+  const bool equilibrated = working.rows != nullptr;
+  std::vector<operand> operands{{working.lu.factors}, {working.lu.pivots}};
+  if (equilibrated) {
+    // The inverse of A is C (R A C)^-1 R, and its adjoint has the two scalings the other way round.
+    const bool plain = form == system_form::plain;
+    operands.push_back({plain ? working.rows : working.columns});
+    operands.push_back({plain ? working.columns : working.rows});
+  }
   if (b) operands.push_back({b});
   operands.push_back({out, access_mode::overwrite});
 
@@ -96,12 +76,22 @@ void substitute(const array_ref& out, const factorisation& lu, const array_ref& 
     const matrix_view result = view_of(open.back());
     const matrix_view x = space.matrix(result.rows, result.columns, layout::column_major);
     if (b) {
-      space.copy(view_of(open[2]), x);
+      space.copy(view_of(open[open.size() - 2]), x);
     } else {
       kernels.apply(space, {.type = type, .y = x});
       kernels.apply(space, {.type = type, .y = x.diagonal(), .alpha = coefficient::one(type)});
     }
+    auto* const columns =
+        reinterpret_cast<scale_factor*>(space.bytes(x.columns * index{sizeof(scale_factor)}));
+    const auto scaling_by = [&](std::size_t rows) {
+      const std::byte* const factors = equilibrated ? open[rows].data() : nullptr;
+      return scaling{type, x, reinterpret_cast<const scale_factor*>(factors), columns};
+    };
+    const bool scales = b || equilibrated;
+    if (scales)
+      kernels.scale_columns(space, scaling_by(2), goal_for_right_sides(type, equilibrated));
     kernels.substitute(space, lu_view_of(type, open[0], open[1]), x, form);
+    if (scales) kernels.unscale_columns(space, scaling_by(3));
     space.copy(x, result);
   });
 }

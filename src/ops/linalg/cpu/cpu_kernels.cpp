@@ -49,11 +49,24 @@ void substitute(workspace& space, const lu_view& lu, const matrix_view& b, syste
       });
 }
 
+void check_pivots(workspace& space, const lu_view& lu, exponent_range allowed, int* status) {
+  space.how().run_on_cpu([lu, allowed, status] { cpu::check_pivots(lu, allowed, status); });
+}
+
+void scale_columns(workspace& space, const scaling& work, const scaling_goal& goal) {
+  space.how().run_on_cpu([work, goal] { cpu::scale_columns(work, goal); });
+}
+
+void unscale_columns(workspace& space, const scaling& work) {
+  space.how().run_on_cpu([work] { cpu::unscale_columns(work); });
+}
+
 }  // namespace
 
 const kernel_set& cpu_kernels() noexcept {
   static constexpr kernel_set kernels{inner_product, matrix_product, apply,
-                                      column_sums,   factorise,      substitute};
+                                      column_sums,   factorise,      substitute,
+                                      check_pivots,  scale_columns,  unscale_columns};
   return kernels;
 }
 

@@ -12,6 +12,9 @@ void inner_product(const product& work, bool conjugate);
 
 void apply(const update& work);
 void column_sums(element_type type, const matrix_view& a, double* sums);
+void check_pivots(const lu_view& lu, exponent_range allowed, int* status);
+void scale_columns(const scaling& work, const scaling_goal& goal);
+void unscale_columns(const scaling& work);
 
 /// `matrix_product` for int32 and int64.
 void integer_product(const product& work);

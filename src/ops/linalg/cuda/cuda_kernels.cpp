@@ -16,8 +16,9 @@ void matrix_product(workspace& space, const product& work) {
 }  // namespace
 
 const kernel_set& cuda_kernels() {
-  static constexpr kernel_set kernels{gpu::inner_product, matrix_product, gpu::apply,
-                                      gpu::column_sums,   gpu::factorise, gpu::substitute};
+  static constexpr kernel_set kernels{gpu::inner_product, matrix_product,     gpu::apply,
+                                      gpu::column_sums,   gpu::factorise,     gpu::substitute,
+                                      gpu::check_pivots,  gpu::scale_columns, gpu::unscale_columns};
   return kernels;
 }
 
