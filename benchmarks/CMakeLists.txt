@@ -39,6 +39,7 @@ if(twin_with_cuda)
     arrays/elements.cu
     arrays/pivot.cu
     arrays/scopes.cu
+    arrays/boundary_rows.cu
     copies/pageable.cpp
     copies/faces.cu
     copies/sweep.cpp
@@ -46,7 +47,7 @@ if(twin_with_cuda)
   target_link_libraries(twin_bench PRIVATE CUDA::cudart_static)
 endif()
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-target_sources(twin_bench PRIVATE arrays/cpu_loops.cpp arrays/scaling.cpp)
+target_sources(twin_bench PRIVATE arrays/cpu_loops.cpp arrays/scaling.cpp arrays/growth.cpp)
 target_link_libraries(twin_bench PRIVATE OpenMP::OpenMP_CXX)
 # The speed of a short loop otherwise depends on where the linker happens to put it.
 set_source_files_properties(arrays/cpu_loops.cpp PROPERTIES COMPILE_OPTIONS -falign-loops=64)

@@ -197,36 +197,48 @@ void element_loop(report& out) {
   };
   const auto write_on_device = [&] { fill_on_device(device.get(), {n}, ++seed); };
 
-  out.add(measure({.name = "element_loop",
-                   .title = "Host loop over a[i] of a million on the GPU, per element",
-                   .must = 150,
-                   .aim = 1000,
-                   .operations = n},
-                  {.prepare =
-                       [&] {
-                         const auto values = a.overwrite(twin::device::cuda());
-                         fill_on_device(values.data(), {n}, ++seed);
-                       },
-                   .run = [&] { add_up(a, n); },
-                   .check = total_is_of(n)},
-                  {{.name = "Thrust",
-                    .prepare = write_on_device,
-                    .run = [&] { add_up(thrust::device_pointer_cast(device.get()), few); },
-                    .check = total_is_of(few),
-                    .operations = few},
-                   {.name = "managed",
-                    .prepare = [&] { fill_on_device(managed.get(), {n}, ++seed); },
-                    .run = [&] { add_up(managed, n); },
-                    .check = total_is_of(n)},
-                   {.name = "whole array, pinned",
-                    .prepare = write_on_device,
-                    .run =
-                        [&] {
-                          check(cudaMemcpy(pinned.get(), device.get(), n * word_size,
-                                           cudaMemcpyDeviceToHost));
-                          add_up(pinned, n);
-                        },
-                    .check = total_is_of(n)}}));
+  const std::vector<contender> baselines{
+      {.name = "Thrust",
+       .prepare = write_on_device,
+       .run = [&] { add_up(thrust::device_pointer_cast(device.get()), few); },
+       .check = total_is_of(few),
+       .operations = few},
+      {.name = "managed",
+       .prepare = [&] { fill_on_device(managed.get(), {n}, ++seed); },
+       .run = [&] { add_up(managed, n); },
+       .check = total_is_of(n)},
+      {.name = "whole array, pinned",
+       .prepare = write_on_device,
+       .run =
+           [&] {
+             check(cudaMemcpy(pinned.get(), device.get(), n * word_size, cudaMemcpyDeviceToHost));
+             add_up(pinned, n);
+           },
+       .check = total_is_of(n)}};
+
+  const auto add = [&](const char* name, const std::string& read, double must,
+                       const std::function<void()>& loop) {
+    if (!out.wants(name)) return;
+    out.add(measure({.name = name,
+                     .title = "Host loop over " + read + " of a million on the GPU, per element",
+                     .must = must,
+                     .aim = 3000,
+                     .operations = n},
+                    {.prepare =
+                         [&] {
+                           const auto values = a.overwrite(twin::device::cuda());
+                           fill_on_device(values.data(), {n}, ++seed);
+                         },
+                     .run = loop,
+                     .check = total_is_of(n)},
+                    baselines));
+  };
+  add("element_loop", "a[i]", 400, [&] { add_up(a, n); });
+  add("element_loop/get", "a.get(i)", 1000, [&] {
+    word sum = 0;
+    for (std::int64_t i = 0; i < n; ++i) sum += a.get(i);
+    total = sum;
+  });
 }
 
 const registration scattered_writes_row("scattered_writes", needs::gpu, scattered_writes);

@@ -56,13 +56,16 @@ __global__ void take_first_pivot(float* a) {
 __global__ void set_to_one(float* element) { *element = 1; }
 
 /// Writes a ticket and a value to mapped host memory in one store.
-__global__ void post(const float* element, volatile std::uint64_t* mailbox, std::uint64_t ticket) {
+template <bool SetToOne>
+__global__ void post(float* element, volatile std::uint64_t* mailbox, std::uint64_t ticket) {
   *mailbox = ticket << 32 | __float_as_uint(*element);
+  if (SetToOne) *element = 1;
 }
 
-float read_by_mailbox(const float* element, volatile std::uint64_t* mailbox) {
+template <bool SetToOne>
+float read_by_mailbox(float* element, volatile std::uint64_t* mailbox) {
   const std::uint64_t ticket = (*mailbox >> 32) + 1;
-  post<<<1, 1>>>(element, mailbox, ticket);
+  post<SetToOne><<<1, 1>>>(element, mailbox, ticket);
   for (int spins = 1; *mailbox >> 32 != ticket; ++spins) {
     if (spins % (1 << 20) == 0) finish();  // A fault must not hang the loop.
   }
@@ -143,9 +146,12 @@ void pivot_loop(report& out) {
     return pivot;
   });
   const contender with_mailbox = plain("hand-written mailbox", d, 0, [&](float* element) {
-    const float pivot = read_by_mailbox(element, mailbox.get());
+    const float pivot = read_by_mailbox<false>(element, mailbox.get());
     set_to_one<<<1, 1>>>(element);
     return pivot;
+  });
+  const contender with_one_kernel = plain("hand-written exchange", d, 0, [&](float* element) {
+    return read_by_mailbox<true>(element, mailbox.get());
   });
   const contender with_managed = plain("managed", managed.get(), 3, [](float* element) {
     finish();
@@ -165,30 +171,43 @@ void pivot_loop(report& out) {
     finish();
   };
 
-  out.add(measure(
-      {.name = "pivot_loop",
-       .title = "Gauss-Jordan, n = 1024; the host reads and sets each pivot",
-       .against = {"cudaMemcpy", "Thrust"},
-       .must = 1.35,
-       .aim = 2},
-      {.prepare =
-           [&] {
-             twin::copy(input, a, gpu);
-             a.prefetch(gpu);
-             finish();
-           },
-       .run =
-           [&] {
-             for (int k = 0; k < n; ++k) {
-               const float pivot = a(k, k);
-               a(k, k) = 1;
-               const auto m = a.read_write(gpu);
-               step(m.data(), k, pivot);
-             }
-             finish();
-           },
-       .check = [&] { return inverts(input, a.to_vector()); }},
-      {with_memcpy, with_thrust, with_mailbox, all_on_device, with_managed, with_whole_array}));
+  const auto tracked = [&](auto take_pivot) -> contender {
+    return {.prepare =
+                [&] {
+                  twin::copy(input, a, gpu);
+                  a.prefetch(gpu);
+                  finish();
+                },
+            .run =
+                [&, take_pivot] {
+                  for (int k = 0; k < n; ++k) {
+                    const float pivot = take_pivot(k);
+                    const auto m = a.read_write(gpu);
+                    step(m.data(), k, pivot);
+                  }
+                  finish();
+                },
+            .check = [&] { return inverts(input, a.to_vector()); }};
+  };
+  const auto add = [&](const char* name, const std::string& how, double must, const contender& twin,
+                       const contender& by_hand) {
+    if (!out.wants(name)) return;
+    out.add(measure(
+        {.name = name,
+         .title = "Gauss-Jordan, n = 1024; the host " + how,
+         .against = {"cudaMemcpy", "Thrust"},
+         .must = must,
+         .aim = 2},
+        twin, {with_memcpy, with_thrust, by_hand, all_on_device, with_managed, with_whole_array}));
+  };
+  const auto read_then_set = [&](int k) {
+    const float pivot = a(k, k);
+    a(k, k) = 1;
+    return pivot;
+  };
+  const auto exchange = [&](int k) { return a.exchange(k, k, 1.0F); };
+  add("pivot_loop", "reads and sets each pivot", 1.35, tracked(read_then_set), with_mailbox);
+  add("pivot_loop/exchange", "exchanges each pivot", 1.6, tracked(exchange), with_one_kernel);
 }
 
 const registration pivot_loop_row("pivot_loop", needs::gpu, pivot_loop);

@@ -58,8 +58,8 @@ result launch_on(const std::string& name, const std::string& title, const twin::
 
   return measure({.name = "scopes/" + name,
                   .title = "An empty kernel with three scopes, " + title,
-                  .must = 1 / 1.3,
-                  .aim = 1 / 1.05,
+                  .must = 1 / (name == "default" ? 1.15 : 1.3),
+                  .aim = 1 / 1.03,
                   .operations = launches,
                   .repeats = 61},
                  {.prepare =
