@@ -41,12 +41,12 @@ void skip_blanks(std::string_view& text) noexcept {
   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
 }
 
-/// Takes '<' or '>' off the front and returns it, with '=' and '|' as this machine's. Else 0.
+/// Takes a byte order off the front and returns it, with '=' as this machine's '<' or '>'. Else 0.
 char take_byte_order(std::string_view& text) noexcept {
   if (text.find_first_of("<>=|") != 0) return 0;
   const char mark = text.front();
   text.remove_prefix(1);
-  return mark == '<' || mark == '>' ? mark : npy_native_order;
+  return mark == '=' ? npy_native_order : mark;
 }
 
 /// Takes the shape of a subarray of one element off the front: "1", "()" or "(1, 1)".
@@ -98,7 +98,7 @@ std::optional<npy_dtype> parse_npy_dtype(std::string_view text) {
     }
   }
   if (text.empty()) return std::nullopt;
-  const bool foreign = order != 0 && order != npy_native_order;
+  const bool foreign = order != 0 && order != '|' && order != npy_native_order;
 
   // A name takes no byte order, except that a native one after a shape is dropped.
   const bool may_be_name = text.size() == 1 || order == 0 || (has_shape && !foreign);

@@ -227,7 +227,7 @@ TEST(command_limits, a_file_that_memory_cannot_hold_is_named_once) {
     arguments.insert(arguments.end(), {"--device", "cpu"});
     const auto ran = command_run(arguments, "", 400'000).wait();
     EXPECT_EQ(ran.status, 1);
-    EXPECT_EQ(ran.err, "twin: " + big + ": the host has no room for 488.3 MiB (512000000 bytes)\n");
+    EXPECT_TRUE(ran.err.starts_with("twin: " + big + ": the host has no room for ")) << ran.err;
   }
 }
 

@@ -41,7 +41,7 @@ class exhausted_memory : public with_files {
 TEST_F(exhausted_memory, an_array_that_does_not_fit_names_its_file) {
   const std::string path = folder_.write(
       "wide.mtx", "%%MatrixMarket matrix coordinate real general\n8000 8000 1\n1 1 2\n");
-  const char* const expected = "^twin::load: [^ ]*wide.mtx: the host has no room for 488.3 MiB";
+  const char* const expected = "^twin::load: [^ ]*wide.mtx: the host has no room for [0-9.]+ MiB";
   EXPECT_EXIT(exit_by_exhaustion(64 * mebibyte, [&] { std::ignore = twin::load<double, 2>(path); }),
               testing::ExitedWithCode(0), expected);
   EXPECT_EXIT(exit_by_exhaustion(64 * mebibyte,

@@ -88,8 +88,8 @@ void substitute(const array_ref& out, const factorisation& lu, const array_ref& 
       return scaling{type, x, reinterpret_cast<const scale_factor*>(factors), columns};
     };
     const bool scales = b || equilibrated;
-    if (scales)
-      kernels.scale_columns(space, scaling_by(2), goal_for_right_sides(type, equilibrated));
+    const scaling_goal goal = goal_for_right_sides(type, equilibrated);
+    if (scales) kernels.scale_columns(space, scaling_by(2), goal);
     kernels.substitute(space, lu_view_of(type, open[0], open[1]), x, form);
     if (scales) kernels.unscale_columns(space, scaling_by(3));
     space.copy(x, result);
