@@ -34,6 +34,15 @@ twin_result twin_set(twin_array* array, int32_t rank, const int64_t* at, twin_ty
   });
 }
 
+twin_result twin_exchange(twin_array* array, int32_t rank, const int64_t* at, twin_type type,
+                          const void* value, void* old) {
+  return guarded_at_line(__func__, [&](const call& from) {
+    const array_ref& target = output(from, array);
+    require_element(from, target, rank, at, type, value);
+    twin::detail::exchange_element(*target, at, value, from.required(old, "old"), from.where);
+  });
+}
+
 twin_result twin_fill(twin_array* array, twin_type type, const void* value,
                       const twin_place* place) {
   return guarded_at_line(__func__, [&](const call& from) {

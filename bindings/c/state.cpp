@@ -75,6 +75,13 @@ twin_result twin_force_copy_to(const twin_array* array, const twin_place* place)
   return run_movement(__func__, twin::detail::force_copy_to, array, place);
 }
 
+twin_result twin_pin(const twin_array* array, const twin_place* place, int32_t* pinned) {
+  return guarded(__func__, [&](const call& from) {
+    const bool is_pinned = twin::detail::pin(input(from, array), place_of(from, place));
+    if (pinned != nullptr) *pinned = is_pinned ? 1 : 0;
+  });
+}
+
 twin_result twin_release(const twin_array* array, const twin_place* place) {
   return run_movement(__func__, twin::detail::release, array, place);
 }

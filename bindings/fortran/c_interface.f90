@@ -216,6 +216,13 @@ module twinarray_c_interface
       integer(c_int32_t), value :: rank, type
       integer(c_int64_t), intent(in) :: at(*)
     end function
+    integer(c_int32_t) function c_exchange(array, rank, at, type, value, old) &
+        bind(c, name="twin_exchange")
+      import
+      type(c_ptr), value :: array, value, old
+      integer(c_int32_t), value :: rank, type
+      integer(c_int64_t), intent(in) :: at(*)
+    end function
     integer(c_int32_t) function c_from(type, rank, extents, layout, data, place, made) &
         bind(c, name="twin_from")
       import
@@ -298,6 +305,11 @@ module twinarray_c_interface
       import
       type(c_ptr), value :: array, place
       integer(c_int32_t), intent(out) :: status
+    end function
+    integer(c_int32_t) function c_pin(array, place, pinned) bind(c, name="twin_pin")
+      import
+      type(c_ptr), value :: array, place
+      integer(c_int32_t), intent(inout) :: pinned
     end function
     integer(c_int32_t) function c_attach(array, type, data, place, contents) &
         bind(c, name="twin_attach")

@@ -3,8 +3,8 @@ module twinarray_state
   use twinarray_base
   implicit none (type, external)
   private
-  public :: twin_status, twin_prefetch, twin_force_copy_to, twin_release, twin_keep_address, &
-    twin_attach, twin_detach, twin_copy, twin_stats, twin_version
+  public :: twin_status, twin_prefetch, twin_force_copy_to, twin_pin, twin_release, &
+    twin_keep_address, twin_attach, twin_detach, twin_copy, twin_stats, twin_version
 
   interface twin_copy
     module procedure copy_array
@@ -39,6 +39,22 @@ contains
     character(*), intent(inout), optional :: errmsg
 
     call finish(c_force_copy_to(array%handle, place%handle), stat, errmsg)
+  end subroutine
+
+  !> Pins the storage's host memory for copies with the device of `place`. `pinned` is false if the
+  !> pin limit or the driver refuses. Wrapped memory is pinned only by this call, until it is
+  !> detached, and should be a whole allocation. May wait.
+  subroutine twin_pin(array, place, pinned, stat, errmsg)
+    type(twin_array), intent(in) :: array
+    type(twin_place), intent(in), optional :: place
+    logical, intent(out), optional :: pinned
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t) :: answer
+
+    answer = 0
+    call finish(c_pin(array%handle, handle_of(place), answer), stat, errmsg)
+    if (present(pinned)) pinned = answer /= 0
   end subroutine
 
   !> Frees the storage's copy at `place`, first saving what only it holds. May wait.

@@ -5,7 +5,7 @@
   implicit none (type, external)
   private
   public :: twin_read, twin_read_write, twin_overwrite, twin_restore, twin_get, twin_set, &
-    twin_fill, twin_from, twin_wrap, twin_copy
+    twin_exchange, twin_fill, twin_from, twin_wrap, twin_copy
 
   interface twin_read
     module procedure read_pointer
@@ -24,6 +24,9 @@
   end interface
   interface twin_set
     module procedure set_element
+  end interface
+  interface twin_exchange
+    module procedure exchange_element
   end interface
   interface twin_fill
     module procedure fill_elements
@@ -136,6 +139,20 @@ contains
     character(*), intent(inout), optional :: errmsg
 
     call move_element(c_set, array, at, TYPE_CODE, c_loc(value), stat, errmsg)
+  end subroutine
+
+  !> Stores `value` in one element and gives what it held in `old`, as one step. Waits as twin_get
+  !> does.
+  subroutine exchange_element(array, at, value, old, stat, errmsg)
+    type(twin_array), intent(in) :: array
+    type(*), intent(in), optional :: at(..)
+    ELEMENT, intent(in) :: value
+    ELEMENT, intent(out), target :: old
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    old = value
+    call move_element(exchange_in_place, array, at, TYPE_CODE, c_loc(old), stat, errmsg)
   end subroutine
 
   !> Sets every element, at `place` or else where the array is.

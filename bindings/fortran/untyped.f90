@@ -3,7 +3,7 @@ module twinarray_untyped
   use twinarray_base
   implicit none (type, external)
   private
-  public :: opened_on_host, restored, move_element, raw_of, wrap_on_host
+  public :: opened_on_host, restored, move_element, exchange_in_place, raw_of, wrap_on_host
 
 contains
 
@@ -84,6 +84,15 @@ contains
     end if
     call finish(code, stat, errmsg)
   end subroutine
+
+  !> A `move` that stores `value` in the element, and leaves the element's old value in `value`.
+  integer(c_int32_t) function exchange_in_place(array, rank, at, type, value) bind(c, name="")
+    type(c_ptr), value :: array, value
+    integer(c_int32_t), value :: rank, type
+    integer(c_int64_t), intent(in) :: at(*)
+
+    exchange_in_place = c_exchange(array, rank, at, type, value, value)
+  end function
 
   !> A contiguous Fortran array as one end of a copy. `data` is null, which C refuses, if the
   !> compiler has passed one with gaps.

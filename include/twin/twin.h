@@ -250,6 +250,11 @@ TWIN_API twin_result twin_get(const twin_array* array, int32_t rank, const int64
 TWIN_API twin_result twin_set(twin_array* array, int32_t rank, const int64_t* at, twin_type type,
                               const void* value);
 
+/// Stores `value` in one element and gives what it held in `old`, as one step. The two may be the
+/// same memory. Waits as twin_get does.
+TWIN_API twin_result twin_exchange(twin_array* array, int32_t rank, const int64_t* at,
+                                   twin_type type, const void* value, void* old);
+
 /// Sets every element. A null `place` means where the array is. Waits as twin_overwrite does.
 TWIN_API twin_result twin_fill(twin_array* array, twin_type type, const void* value,
                                const twin_place* place);
@@ -267,6 +272,11 @@ TWIN_API twin_result twin_prefetch(const twin_array* array, const twin_place* pl
 /// Also copies what is current there, if another memory has it too. It never replaces newer data
 /// with older. To the host it waits.
 TWIN_API twin_result twin_force_copy_to(const twin_array* array, const twin_place* place);
+
+/// Pins the storage's host memory for copies with the device of `place`. Sets `pinned`, which may
+/// be null, to 1 or 0: the pin limit or the driver may refuse. Wrapped memory is pinned only by
+/// this call, until it is detached, and should be a whole allocation. May wait.
+TWIN_API twin_result twin_pin(const twin_array* array, const twin_place* place, int32_t* pinned);
 
 /// Frees the storage's copy at `place`, first saving what only it holds. May wait.
 TWIN_API twin_result twin_release(const twin_array* array, const twin_place* place);

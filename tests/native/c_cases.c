@@ -1,5 +1,6 @@
 // The C interface, used properly.
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "harness.h"
@@ -52,6 +53,62 @@ void c_moves_only_what_is_stale(twin_place* gpu) {
   OK(twin_array_stats(a, &stats));
   CHECK(stats.bytes_to_device == bytes_moved(8008) && stats.bytes_to_host == bytes_moved(8000));
   CHECK(element(a, 2, 3, 7) == -4 && element(a, 2, 9, 99) == 1001);
+  OK(twin_destroy(a));
+}
+
+static void add_at(const twin_place* place, twin_array* array, double amount) {
+  twin_scope scope;
+  OK(twin_read_write(array, TWIN_FLOAT64, place, &scope));
+  late_add(place, scope.data, scope.size, amount);
+  OK(twin_restore(&scope));
+}
+
+void c_exchanges_elements(twin_place* gpu) {
+  twin_array* a = counting(10, 100, TWIN_ROW_MAJOR);
+  double old = 0;
+  double both = 9;
+  add_at(gpu, a, 1);
+  OK(twin_exchange(a, 2, (int64_t[]){3, 7}, TWIN_FLOAT64, &(double){-5}, &old));
+  OK(twin_exchange(a, 2, (int64_t[]){9, 0}, TWIN_FLOAT64, &both, &both));
+  CHECK(old == 308 && both == 901);
+  add_at(gpu, a, 1);
+  CHECK(element(a, 2, 3, 7) == -4 && element(a, 2, 9, 0) == 10 && element(a, 2, 3, 8) == 310);
+  OK(twin_destroy(a));
+}
+
+void c_pins_when_asked(twin_place* gpu) {
+  const int64_t count = 1 << 20;
+  double* values = calloc(count, sizeof *values);
+  twin_array* a = NULL;
+  int32_t pinned = -1;
+  OK(twin_wrap(TWIN_FLOAT64, 1, &count, TWIN_ROW_MAJOR, values, twin_host(), &a));
+  const int64_t before = bytes_pinned();
+  OK(twin_pin(a, gpu, &pinned));
+  CHECK(pinned == bytes_moved(1) && bytes_pinned() - before >= bytes_moved(8 * count));
+  OK(twin_pin(a, NULL, NULL));
+  add_at(gpu, a, 2);
+  OK(twin_destroy(a));
+  CHECK(values[0] == 2 && values[count - 1] == 2);
+  free(values);
+}
+
+void c_copies_out_only_a_view(twin_place* gpu) {
+  twin_array* a = counting(100, 100, TWIN_ROW_MAJOR);
+  twin_array* view = NULL;
+  twin_transfer_stats before;
+  twin_transfer_stats after;
+  double values[10][10];
+  const twin_raw out = {.data = values, .type = TWIN_FLOAT64, .rank = 2, .extents = {10, 10}};
+  add_at(gpu, a, 1);
+  OK(twin_set(a, 2, (int64_t[]){10, 20}, TWIN_FLOAT64, &(double){-5}));
+  OK(twin_slice(a, 2, (twin_selector[2]){{TWIN_RANGE, 0, 100, 10}, {TWIN_RANGE, 0, 100, 10}},
+                &view));
+  OK(twin_array_stats(a, &before));
+  OK(twin_copy_to_raw(view, &out, NULL));
+  OK(twin_array_stats(a, &after));
+  CHECK(after.bytes_to_host - before.bytes_to_host <= bytes_moved(sizeof values));
+  CHECK(values[0][0] == 1 && values[1][2] == -5 && values[9][9] == 9091);
+  OK(twin_destroy(view));
   OK(twin_destroy(a));
 }
 

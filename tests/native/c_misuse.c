@@ -43,6 +43,8 @@ void c_refuses_bad_arguments(void) {
   MISSHAPEN(twin_get(a, 1, corner, TWIN_FLOAT64, &value), "has rank 2, not 1");
   MISSHAPEN(twin_get(a, 2, two_by_two, TWIN_FLOAT64, &value), "2");
   MISSHAPEN(twin_set(a, 2, corner, TWIN_INT64, &value), "holds float64, not int64");
+  MISSHAPEN(twin_exchange(a, 2, two_by_two, TWIN_FLOAT64, &value, &value), "2");
+  MISSHAPEN(twin_exchange(a, 2, corner, TWIN_INT64, &value, &value), "holds float64, not int64");
   MISSHAPEN(twin_overwrite(a, TWIN_FLOAT32, NULL, &scope), "holds float64, not float32");
   MISSHAPEN(twin_fill(a, TWIN_STRUCT + 8, &value, NULL), "not 8-byte element");
   MISSHAPEN(twin_row(a, 2, &made), "index 2");
@@ -101,6 +103,9 @@ void c_refuses_null_pointers(twin_place* gpu) {
       twin_get(a, 2, NULL, t, &value),
       twin_get(a, 2, corner, t, NULL),
       twin_set(a, 2, corner, t, NULL),
+      twin_exchange(a, 2, corner, t, NULL, &value),
+      twin_exchange(a, 2, corner, t, &value, NULL),
+      twin_pin(NULL, gpu, NULL),
       twin_fill(a, t, NULL, gpu),
       twin_status(a, gpu, NULL),
       twin_prefetch(NULL, gpu),
@@ -184,6 +189,7 @@ void c_refuses_read_only_handles(twin_place* gpu) {
         twin_read_write(h, TWIN_FLOAT64, gpu, &scope),
         twin_overwrite(h, TWIN_FLOAT64, gpu, &scope),
         twin_set(h, 2, corner, TWIN_FLOAT64, &value),
+        twin_exchange(h, 2, corner, TWIN_FLOAT64, &value, &value),
         twin_fill(h, TWIN_FLOAT64, &value, gpu),
         twin_copy(a, h, gpu),
         twin_resize(h, 1),

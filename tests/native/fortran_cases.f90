@@ -45,6 +45,67 @@ contains
     call twin_destroy(a)
   end subroutine
 
+  subroutine fortran_exchanges_elements(gpu) bind(c)
+    type(twin_place), intent(in) :: gpu
+    type(twin_array) :: a, flag
+    real(dp) :: old
+    integer(c_int8_t) :: small
+
+    call twin_from(a, counting(10, 100))
+    call add_at(gpu, a, 1.0_dp)
+    call twin_exchange(a, [4, 8], -5.0_dp, old)
+    call check(old == 75, "the old element")
+    call add_at(gpu, a, 1.0_dp)
+    call twin_get(a, [4, 8], old)
+    call check(old == -4, "the kernel saw the new one")
+    call twin_from(flag, 3_c_int8_t, gpu)
+    call twin_exchange(flag, value=4_c_int8_t, old=small)
+    call check(small == 3, "rank 0")
+    call twin_get(flag, value=small)
+    call check(small == 4, "the new value of rank 0")
+    call twin_destroy(flag)
+    call twin_destroy(a)
+  end subroutine
+
+  subroutine fortran_pins_when_asked(gpu) bind(c)
+    type(twin_place), intent(in) :: gpu
+    type(twin_array) :: a
+    real(dp), allocatable, target :: values(:)
+    integer(c_int64_t) :: before
+    logical :: pinned
+
+    allocate (values(2**20), source=1.0_dp)
+    call twin_wrap(a, values)
+    before = bytes_pinned()
+    call twin_pin(a, gpu, pinned)
+    call check(pinned .eqv. bytes_moved(1_c_int64_t) == 1, "pinned for a device with memory")
+    call check(bytes_pinned() - before >= bytes_moved(8 * size(values, kind=c_int64_t)), "bytes")
+    call twin_pin(a)
+    call add_at(gpu, a, 2.0_dp)
+    call twin_destroy(a)
+    call check(all(values == 3), "written back")
+  end subroutine
+
+  subroutine fortran_copies_out_only_a_view(gpu) bind(c)
+    type(twin_place), intent(in) :: gpu
+    type(twin_array) :: a, part
+    type(twin_transfer_stats) :: stats
+    real(dp), allocatable :: plain(:, :)
+    real(dp) :: found(10, 10)
+
+    allocate (plain, source=counting(100, 100))
+    call twin_from(a, plain, gpu)
+    call twin_set(a, [11, 20], -5.0_dp)
+    plain(11, 20) = -5
+    call twin_slice(part, a, [twin_range(1, 100, 10), twin_range(100, 1, -10)])
+    call twin_copy(part, found)
+    call check(all(found == plain(1:100:10, 100:1:-10)), "the section")
+    stats = twin_stats(a)
+    call check(stats%bytes_to_host <= bytes_moved(800_c_int64_t), "bytes down")
+    call twin_destroy(part)
+    call twin_destroy(a)
+  end subroutine
+
   !> Every triplet of rows, with bounds inside and outside the array, beside a backward one.
   subroutine fortran_slices_as_fortran_does(gpu) bind(c)
     type(twin_place), intent(in) :: gpu

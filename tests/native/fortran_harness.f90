@@ -16,6 +16,9 @@ module fortran_harness
       import
       integer(c_int64_t), value :: bytes
     end function
+    integer(c_int64_t) function bytes_pinned() bind(c)
+      import
+    end function
     subroutine late_add(place, data, count, amount) bind(c)
       import
       type(c_ptr), value :: place, data

@@ -63,6 +63,8 @@ contains
     call failed(twin_shape_error, "index 0 is outside dimension 1, which is 1:2")
     call twin_set(a, [2, 4], 1.0_dp, stat, errmsg)
     call failed(twin_shape_error, "index 4 is outside dimension 2, which is 1:3")
+    call twin_exchange(a, [3, 1], 1.0_dp, x, stat, errmsg)
+    call failed(twin_shape_error, "index 3 is outside dimension 1, which is 1:2")
     call twin_get(a, 1, x, stat, errmsg)
     call failed(twin_shape_error, "rank 2, not 1")
     call twin_get(a, [1.0, 1.0], x, stat, errmsg)

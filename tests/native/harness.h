@@ -21,10 +21,16 @@ void expect_true(int holds, const char* text, const char* file, int line);
 /// `bytes` if the test's device has memory of its own, else 0.
 int64_t bytes_moved(int64_t bytes);
 
+/// twin::pinned_memory_in_use(), with the caches emptied.
+int64_t bytes_pinned(void);  // NOLINT(modernize-redundant-void-arg)
+
 /// Enqueues a slow kernel, and then one that adds `amount` to each of `count` doubles.
 void late_add(const twin_place* place, void* data, int64_t count, double amount);
 
 void c_moves_only_what_is_stale(twin_place* gpu);
+void c_exchanges_elements(twin_place* gpu);
+void c_pins_when_asked(twin_place* gpu);
+void c_copies_out_only_a_view(twin_place* gpu);
 void c_orders_streams(twin_place* gpu);
 void c_slices(twin_place* gpu);
 void c_wraps_and_attaches(twin_place* gpu);

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <thread>
 #include <twin/handle.hpp>
+#include <twin/settings.hpp>
 
 #include "harness.h"
 #include "support/devices.hpp"
@@ -29,6 +30,11 @@ int64_t bytes_moved(int64_t bytes) {
   return twin::current_place().device() == twin::device::cpu() ? 0 : bytes;
 }
 
+int64_t bytes_pinned() {
+  twin::trim_caches();
+  return twin::pinned_memory_in_use();
+}
+
 void late_add(const twin_place* place, void* data, int64_t count, double amount) {
   const twin::place at = twin::from_handle(place);
   const twin::index extents[] = {1, 1, count};
@@ -39,6 +45,9 @@ void late_add(const twin_place* place, void* data, int64_t count, double amount)
 
 // A type(twin_place) comes by reference.
 void fortran_moves_only_what_is_stale(twin_place* const& gpu);
+void fortran_exchanges_elements(twin_place* const& gpu);
+void fortran_pins_when_asked(twin_place* const& gpu);
+void fortran_copies_out_only_a_view(twin_place* const& gpu);
 void fortran_slices_as_fortran_does(twin_place* const& gpu);
 void fortran_takes_every_type_and_rank(twin_place* const& gpu);
 void fortran_wraps_and_copies(twin_place* const& gpu);
@@ -64,6 +73,9 @@ std::string scratch_file(const char* extension) {
 
 TWIN_DEVICE_SUITE(c);
 NATIVE_CASE(c, moves_only_what_is_stale)
+NATIVE_CASE(c, exchanges_elements)
+NATIVE_CASE(c, pins_when_asked)
+NATIVE_CASE(c, copies_out_only_a_view)
 NATIVE_CASE(c, orders_streams)
 NATIVE_CASE(c, slices)
 NATIVE_CASE(c, wraps_and_attaches)
@@ -161,6 +173,9 @@ TEST_P(c, shares_one_record_of_validity_with_the_other_languages) {
 #ifdef TWIN_TEST_FORTRAN
 TWIN_DEVICE_SUITE(fortran);
 NATIVE_CASE(fortran, moves_only_what_is_stale)
+NATIVE_CASE(fortran, exchanges_elements)
+NATIVE_CASE(fortran, pins_when_asked)
+NATIVE_CASE(fortran, copies_out_only_a_view)
 NATIVE_CASE(fortran, slices_as_fortran_does)
 NATIVE_CASE(fortran, takes_every_type_and_rank)
 NATIVE_CASE(fortran, wraps_and_copies)

@@ -20,6 +20,7 @@
 #define twin_overwrite(...) TWIN_HERE_(twin_overwrite(__VA_ARGS__))
 #define twin_get(...) TWIN_HERE_(twin_get(__VA_ARGS__))
 #define twin_set(...) TWIN_HERE_(twin_set(__VA_ARGS__))
+#define twin_exchange(...) TWIN_HERE_(twin_exchange(__VA_ARGS__))
 #define twin_fill(...) TWIN_HERE_(twin_fill(__VA_ARGS__))
 #define twin_prefetch(...) TWIN_HERE_(twin_prefetch(__VA_ARGS__))
 #define twin_force_copy_to(...) TWIN_HERE_(twin_force_copy_to(__VA_ARGS__))
