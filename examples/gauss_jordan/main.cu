@@ -28,9 +28,10 @@ twin::matrix<double> invert(const twin::matrix<double>& a, const twin::device& g
     const twin::index p = k + (largest - column.begin());
     column.close();
 
-    const double pivot = w(p, k);
+    // No driver call: the host has the column, and the write travels with the next use on the
+    // device.
+    const double pivot = w.exchange(p, k, w.get(k, k));
     if (pivot == 0) throw twin::singular_matrix("the matrix is singular: a column has no pivot");
-    w(p, k) = w(k, k);  // No driver call: it travels with the next use on the device.
 
     const auto scope = w.read_write(gpu);
     const auto m = scope.view();
