@@ -20,5 +20,6 @@ target_sources(twin_core PRIVATE
   numbers.cpp
   open_file.cpp
   output_file.cpp
+  read_out.cpp
   save.cpp
   sequence.cpp)

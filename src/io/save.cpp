@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include <twin/detail/file_errors.hpp>
+#include <twin/detail/read_out.hpp>
 
 #include "io/mtx.hpp"
 #include "io/npy.hpp"
@@ -29,7 +30,8 @@ void write_array(const fs::path& path, const array_ref& array, const save_option
     refuse_to_save(path, fmt::format("a file cannot hold a {}", name_of(array->type)));
   }
   const file_format format = format_to_save(path, array->elements.rank, options);
-  const access values(array, access_mode::read, host, where, "twin::save");
+  const access values(without_stale_gaps(array, where), access_mode::read, host, where,
+                      "twin::save");
   output_file file(path, has_extension(path, ".gz"), subject_of_save(path));
   const auto write = format == file_format::npy ? write_npy : write_mtx;
   write(file, array->type, values.data(), values.elements(), options);

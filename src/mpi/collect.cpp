@@ -2,6 +2,7 @@
 // in place, so it needs no second copy.
 
 #include <algorithm>
+#include <twin/detail/read_out.hpp>
 
 #include "mpi/parcel.hpp"
 #include "mpi/share.hpp"
@@ -102,7 +103,8 @@ void scatter(const share_ref& ref, const array_ref& source, int root, const call
                           shape_text(source->elements.dimensions()),
                           shape_text(self.whole.dimensions()));
     }
-    whole.emplace(source, access_mode::read, host, how.where, how.operation);
+    whole.emplace(without_stale_gaps(source, how.where), access_mode::read, host, how.where,
+                  how.operation);
   });
 
   requests messages(ranks, tag::collect, how.operation);

@@ -99,6 +99,21 @@ TEST_F(saving, any_view_is_saved_from_wherever_it_is) {
   EXPECT_EQ(small_.get(1, 2), 9);
 }
 
+TEST_F(saving, a_view_with_steps_downloads_only_its_own_elements) {
+  const twin::matrix<double> a({100, 100});
+  a.fill(2, twin::device::sim());
+  a.set(0, 0, 5);
+  const auto diagonal = a.reshape(100 * 100).slice(twin::range{0, 100 * 100, 101});
+  std::vector<double> expected(100, 2);
+  expected[0] = 5;
+  for (const char* name : {"a.npy", "a.mtx"}) {
+    const twin::transfer_stats before = a.stats();
+    twin::save(folder_ / name, diagonal);
+    EXPECT_LE((a.stats() - before).bytes_to_host, 800);
+    EXPECT_EQ((twin::load<double, 1>(folder_ / name).to_vector()), expected);
+  }
+}
+
 TEST_F(saving, a_format_that_cannot_serve_is_refused_before_a_file_is_made) {
   EXPECT_TRUE(mentions(refusal_of([&] { twin::save(folder_ / "a.txt", small_); }), "no format"));
   EXPECT_TRUE(mentions(refusal_of([&] { twin::save(folder_ / "a.mtx", small_.reshape(1, 2, 3)); }),

@@ -1,6 +1,7 @@
 // Handles, their views and their state.
 
 #include <array>
+#include <twin/detail/read_out.hpp>
 #include <twin/error.hpp>
 
 #include "binding.hpp"
@@ -78,6 +79,15 @@ void add_state(nb::module_& core) {
       },
       nb::arg(), place_argument());
 
+  core.def("has_stale_gaps", [](const array_handle& a) { return detail::has_stale_gaps(a.ref); });
+  core.def(
+      "pin",
+      [](const array_handle& a, const held_place* given) {
+        return run_at(
+            given, [&](const place& at, source_line /*where*/) { return detail::pin(a.ref, at); });
+      },
+      nb::arg(), place_argument());
+
   using movement = void (*)(const array_ref&, const place&, source_line);
   const auto add_movement = [&](const char* name, movement move) {
     core.def(
@@ -144,6 +154,7 @@ void add_arrays(nb::module_& core) {
   });
 
   core.def("as_read_only", [](const array_handle& a) { return to_python(a.ref, false); });
+  core.def("exchange", exchange_item, nb::arg(), nb::arg().none(), nb::arg().none());
   core.def("slice", slice_of);
   core.def("reshape", reshape_if_possible);
   core.def("transposed", [](const array_handle& a) {

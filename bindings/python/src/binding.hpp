@@ -51,6 +51,9 @@ nb::object to_python(array_ref array, bool writable = true);
 PyObject* get_item(PyObject* self, PyObject* key);
 int set_item(PyObject* self, PyObject* key, PyObject* value);
 
+/// Stores `value` and returns the old element. None unless `key` is one element's, within bounds.
+nb::object exchange_item(const array_handle& array, nb::handle key, nb::handle value);
+
 /// A place, and the object that owns its stream if that is borrowed.
 struct held_place {
   std::shared_ptr<void> owner;

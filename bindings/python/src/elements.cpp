@@ -184,4 +184,19 @@ int set_item(PyObject* self, PyObject* key, PyObject* value) {
   }
 }
 
+nb::object exchange_item(const array_handle& array, nb::handle key, nb::handle value) {
+  detail::indices at;
+  if (!read_position(key.ptr(), array.ref->elements, at)) return nb::none();
+  const array_ref& target = array.output();
+  const cell_lease cell(*array.elements);
+  if (!store_plainly(value.ptr(), target->type, cell->data) &&
+      PySequence_SetItem(cell->array, 0, value.ptr()) != 0) {
+    throw nb::python_error();
+  }
+  run_unlocked([&](source_line where) {
+    detail::exchange_element(*target, at.data(), cell->data, cell->data, where);
+  });
+  return nb::handle(cell->array)[0];
+}
+
 }  // namespace twin::python

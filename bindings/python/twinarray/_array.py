@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import Any, Literal, overload
+from typing import Any, Literal, SupportsIndex, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -90,6 +90,13 @@ class Array(Operators):
     def _assign(self, key: Any, value: Any) -> None:
         _indexing.assign(self, key, value)
 
+    def exchange(self, key: SupportsIndex | tuple[SupportsIndex, ...], value: Any) -> Any:
+        """Does `a[key] = value` for one element and returns what it held, as one step.
+
+        Waits as reading the element does. Raises IndexError unless `key` names one element.
+        """
+        return _indexing.exchange(self, key, value)
+
     def __len__(self) -> int:
         if not self.shape:
             raise TypeError("a 0-d array has no length")
@@ -165,6 +172,14 @@ class Array(Operators):
     def force_copy_to(self, place: PlaceLike) -> None:
         """As `prefetch`, and also copies what is current there. To the host it waits."""
         _core.force_copy_to(self, resolve(place))
+
+    def pin(self, place: PlaceLike | None = None) -> bool:
+        """Pins the storage's host memory for copies with the device of `place`. May wait.
+
+        Returns False if the pin limit or the driver refuses. Imported memory is pinned only by this
+        call, until it is detached, and should be a whole allocation.
+        """
+        return _core.pin(self, resolve(place))
 
     def release(self, place: PlaceLike) -> None:
         """Frees the storage's copy at `place`, first saving what only it holds. May wait.

@@ -137,7 +137,7 @@ def copy_to_numpy(array: _array.Array) -> NDArray[Any]:
 
 
 def to_numpy(array: _array.Array) -> NDArray[Any]:
-    if array.nbytes <= MOST_BYTES_MIRRORED:
+    if array.nbytes <= MOST_BYTES_MIRRORED and not _core.has_stale_gaps(array):
         _core.open(array, _core.Mode.read, _core.host()).close()
     return copy_to_numpy(array)
 

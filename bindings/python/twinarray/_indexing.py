@@ -88,6 +88,20 @@ def assign(array: _array.Array, key: Any, value: Any) -> None:
         write(_view(array, picks), value)
 
 
+def exchange(array: _array.Array, key: Any, value: Any) -> Any:
+    if not isinstance(value, int | float | complex | np.generic):
+        if np.ndim(value):
+            raise ShapeError(f"an exchange takes one value, not {np.shape(value)}")
+        value = value[()] if isinstance(value, _array.Array) else value
+    old = _core.exchange(array, key, value)
+    if old is not None:
+        return old
+    picks = _basic_picks(key, array.ndim)
+    if picks is None or not all(isinstance(pick, int) for pick in picks):
+        raise IndexError(f"an exchange takes an integer for each of {array.ndim} dimensions")
+    return _core.exchange(_view(array, picks), (), value)
+
+
 def element_of(value: Any, array: _array.Array) -> Any:
     """`value` as NumPy would store it in one of the array's elements."""
     cell = np.empty(1, array.dtype)

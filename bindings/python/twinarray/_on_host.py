@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _array, _creation
+from . import _array, _core, _creation
 from ._places import host
 
 
@@ -25,6 +25,8 @@ def run(
                 return tuple(view_of(each, written) for each in value)
             if not isinstance(value, _array.Array):
                 return value
+            if not written and _core.has_stale_gaps(value):
+                return _creation.copy_to_numpy(value)
             return scopes.enter_context(value.read_write(host) if written else value.read(host))
 
         def output_for(value: Any) -> Any:
