@@ -86,6 +86,9 @@ TEST_P(collective, scatter_and_gather_take_any_root_view_and_box) {
       count_up(source.overwrite(), 100);
     }
     u.scatter(source, root);
+    if (own_rank() == root) {
+      EXPECT_EQ(source.stats().bytes_to_host, moved(63 * sizeof(int)));
+    }
     EXPECT_EQ(u.interior().status(gpu()), twin::status::synchronized);
     EXPECT_EQ(u.gather(root).to_vector(), counting(own_rank() == root ? 63 : 0, 100));
 
