@@ -12,6 +12,7 @@ target_sources(twin_core PRIVATE
   mtx_read.cpp
   mtx_values.cpp
   mtx_write.cpp
+  npy_dtype.cpp
   npy_header.cpp
   npy_read.cpp
   npy_write.cpp
@@ -19,5 +20,6 @@ target_sources(twin_core PRIVATE
   numbers.cpp
   open_file.cpp
   output_file.cpp
+  read_out.cpp
   save.cpp
   sequence.cpp)

@@ -2,13 +2,15 @@ target_sources(twin_core PRIVATE
   bands.cpp
   checks.cpp
   diagnostics.cpp
+  factors.cpp
   products.cpp
   solves.cpp
   workspace.cpp
   cpu/cpu_kernels.cpp
   cpu/integer_product.cpp
   cpu/loops.cpp
-  cpu/openblas.cpp)
+  cpu/openblas.cpp
+  cpu/scaling.cpp)
 
 # OpenBLAS is loaded on first use. The folder where this build finds it is tried after the dynamic
 # loader's own search.
@@ -27,5 +29,6 @@ if(twin_with_cuda)
     cuda/cusolver.cpp
     cuda/digit_product.cu
     cuda/direct_product.cu
-    cuda/loops.cu)
+    cuda/loops.cu
+    cuda/scaling.cu)
 endif()

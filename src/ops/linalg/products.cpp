@@ -6,6 +6,7 @@
 #include <twin/detail/linalg_core.hpp>
 
 #include "array/operation.hpp"
+#include "array/reservation.hpp"
 #include "base/text.hpp"
 #include "ops/linalg/bands.hpp"
 #include "ops/linalg/blas_call.hpp"
@@ -127,6 +128,7 @@ void run_axpy(const void* alpha, const array_ref& alpha_array, const array_ref& 
 }  // namespace
 
 array_ref multiply(const array_ref& a, const array_ref& b, const call& how) {
+  const operand_reservation reserved{reading(a), reading(b)};
   const geometry shape = product_shape(a, b, how);
   array_ref out = make_array(a->type, shape.dimensions(), layout::row_major, how.where);
   run_product(out, {a, b}, false, how);
@@ -134,20 +136,24 @@ array_ref multiply(const array_ref& a, const array_ref& b, const call& how) {
 }
 
 void multiply_into(const array_ref& out, const product_terms& terms, const call& how) {
+  const operand_reservation reserved{writing(out), reading(terms.a), reading(terms.b)};
   run_product(out, terms, false, how);
 }
 
 void vdot_into(const array_ref& out, const array_ref& x, const array_ref& y, const call& how) {
+  const operand_reservation reserved{writing(out), reading(x), reading(y)};
   require_rank(x, 1, 1, how);
   require_rank(y, 1, 1, how);
   run_product(out, {x, y}, true, how);
 }
 
 void axpy(const void* alpha, const array_ref& x, const array_ref& y, const call& how) {
+  const operand_reservation reserved{reading(x), writing(y)};
   run_axpy(alpha, nullptr, x, y, how);
 }
 
 void axpy(const array_ref& alpha, const array_ref& x, const array_ref& y, const call& how) {
+  const operand_reservation reserved{reading(alpha), reading(x), writing(y)};
   require_rank(alpha, 0, 0, how);
   require_same_type(alpha, x, how);
   run_axpy(nullptr, alpha, x, y, how);

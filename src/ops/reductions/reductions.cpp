@@ -7,6 +7,7 @@
 #include <twin/error.hpp>
 
 #include "array/operation.hpp"
+#include "array/reservation.hpp"
 #include "base/text.hpp"
 #include "ops/reductions/jobs.hpp"
 
@@ -61,6 +62,7 @@ element_type result_type(reduction which, element_type input) {
 
 void reduce_into(reduction which, const array_ref& out, const array_ref& a, const place& at,
                  source_line where) {
+  const operand_reservation reserved{writing(out), reading(a)};
   const op_call call{title_of(which), at, where};
   const bool needs_order = picks_an_element(which) && which != reduction::abs_argmax;
   if (!is_number(a->type) || (needs_order && a->type.kind == element_kind::complex)) {
@@ -96,6 +98,7 @@ array_ref reduce(reduction which, const array_ref& a, const place& at, source_li
 
 void sweep_into(vector_sweep which, const array_ref& out, const array_ref& a, const place& at,
                 source_line where) {
+  const operand_reservation reserved{writing(out), reading(a)};
   const bool sorting = which == vector_sweep::sort;
   const op_call call{sorting ? "twin::sort" : "twin::cumsum", at, where};
   if (!is_number(a->type) || (sorting && a->type.kind == element_kind::complex)) {
@@ -124,6 +127,7 @@ void sweep_into(vector_sweep which, const array_ref& out, const array_ref& a, co
 }
 
 array_ref sweep(vector_sweep which, const array_ref& a, const place& at, source_line where) {
+  const operand_reservation reserved{reading(a)};
   array_ref out = make_array(a->type, a->elements.dimensions(), layout::row_major, where);
   sweep_into(which, out, a, at, where);
   return out;

@@ -13,8 +13,9 @@ void matrix_product(workspace& space, const product& work) {
   if (!gpu::try_digit_product(space, turned)) gpu::direct_product(space, turned);
 }
 
-constexpr kernel_set on_cuda{gpu::inner_product, matrix_product, gpu::apply,
-                             gpu::column_sums,   gpu::factorise, gpu::substitute};
+constexpr kernel_set on_cuda{gpu::inner_product, matrix_product,     gpu::apply,
+                             gpu::column_sums,   gpu::factorise,     gpu::substitute,
+                             gpu::check_pivots,  gpu::scale_columns, gpu::unscale_columns};
 const linalg_kernels::entry linalg_entry(device_kind::cuda, on_cuda);
 
 }  // namespace
