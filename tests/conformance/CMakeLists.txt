@@ -6,11 +6,14 @@ twin_add_test(conformance_test
   elements_test.cpp
   exchange_test.cpp
   memory_test.cpp
+  one_step_test.cpp
   ordering_test.cpp
   places_test.cpp
+  proxy_lifetime_test.cpp
   random_test.cpp
   scopes_test.cpp
-  shortcuts_test.cpp)
+  shortcuts_test.cpp
+  stepped_views_test.cpp)
 target_link_libraries(conformance_test PRIVATE twin_test_support)
 target_compile_options(conformance_test PRIVATE -O0)
 set_source_files_properties(copy_ends.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -1,4 +1,13 @@
 # The pure parts of the core, against brute force.
-twin_add_test(unit_test pinning_test.cpp planner_test.cpp region_test.cpp strided_copy_test.cpp)
+twin_add_test(unit_test
+  access_gate_test.cpp
+  coherence_state_test.cpp
+  pinning_test.cpp
+  planner_test.cpp
+  predictors_test.cpp
+  region_test.cpp
+  strided_copy_test.cpp
+  use_list_test.cpp
+  write_log_test.cpp)
 target_link_libraries(unit_test PRIVATE twin_core)
 target_compile_options(unit_test PRIVATE -O0)
