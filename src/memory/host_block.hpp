@@ -8,7 +8,7 @@
 
 namespace twin::detail {
 
-/// Host memory that can be pinned in place: a mirror, a staging buffer or a buffer's memory.
+/// Host memory that can be pinned in place: a replica, a staging buffer or a buffer's memory.
 ///
 /// Pinning takes hundreds of microseconds and unpinning waits for the whole device. So small blocks
 /// share slabs that are pinned as one, and some pinned blocks are kept for reuse.
