@@ -50,7 +50,8 @@ TEST_P(growth, appending_moves_each_frame_a_bounded_number_of_times) {
     for (int i = 0; i < frames; ++i) {
       film.resize(i + 1);
       film.row(i).fill(i, at);
-      if (std::exchange(address, film.row(0).read(at).data()) != address) frames_moved += i;
+      const auto first = film.row(0).read(at);
+      if (std::exchange(address, first.data()) != first.data()) frames_moved += i;
     }
     EXPECT_LE(frames_moved, 3 * frames);
     EXPECT_EQ(film.column(frame - 1).to_vector(), counting(frames));

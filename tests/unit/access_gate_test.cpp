@@ -10,7 +10,7 @@ namespace twin::detail {
 namespace {
 
 scope_entry host_use(index begin, index end, access_mode mode) {
-  return {{1, {begin}, {end}}, mode, place_key::of(twin::host)};
+  return {{1, {begin}, {end}}, mode, place_key::of(twin::host), source_line()};
 }
 
 bool makes_another_thread_wait(access_gate& gate, index begin, index end, access_mode mode) {
