@@ -75,7 +75,7 @@ class closed_checks {
  private:
   fork_safe_mutex mutex_;
   std::list<std::shared_ptr<scope_check>> waiting_;
-  std::array<std::once_flag, most_platforms> exit_hooks_;
+  std::array<std::once_flag, max_platforms> exit_hooks_;
 };
 
 scope_check::scope_check(subject what)

@@ -50,8 +50,8 @@ struct scatter_list {
   index count = 0;
   index element_size = 0;
 
-  /// Whether the list travels inside the call. A longer one must be pinned or on the device, and
-  /// outlive the work.
+  /// Whether the list is passed as kernel arguments. A longer one must be pinned or on the device,
+  /// and outlive the work.
   [[nodiscard]] bool is_inline() const noexcept {
     return count <= most_inline_count && count * element_size <= most_inline_bytes;
   }
@@ -76,10 +76,10 @@ class backend {
   virtual std::byte* allocate(stream_handle stream, index bytes) = 0;
   virtual void deallocate(stream_handle stream, std::byte* data) = 0;
 
-  /// Gives back memory that was freed but kept for reuse.
+  /// Releases the memory pool's unused memory to the system.
   virtual void trim() = 0;
 
-  /// Whether this device's kernels and copies can use the memory of another of its kind.
+  /// Whether this device has peer access to another of its platform.
   virtual bool reaches(backend& peer) = 0;
 
   virtual stream_handle default_stream() = 0;
@@ -93,7 +93,7 @@ class backend {
   /// An event that completes after the work now on `stream`. The caller must `recycle` it.
   virtual event_handle record(stream_handle stream) = 0;
 
-  /// Makes an event that nobody else holds stand for the work now on `stream`.
+  /// Records an existing event again, after the work now on `stream`. Nobody else may hold it.
   virtual void record_again(event_handle event, stream_handle stream) = 0;
   virtual void recycle(event_handle event) noexcept = 0;
   virtual void wait(stream_handle stream, event_handle event) = 0;
@@ -110,7 +110,7 @@ class backend {
   /// The same, for ends that cannot be partly pinned.
   void dma(stream_handle stream, const dma_copy& copy);
 
-  /// Copies any layout by a kernel. Each side is device memory within reach, or pinned.
+  /// Copies any layout by a kernel. Each side is device memory that it can access, or pinned.
   virtual void copy_by_kernel(stream_handle stream, const strided_copy& copy, memory_kind from,
                               memory_kind to) = 0;
 
@@ -121,7 +121,7 @@ class backend {
 
   virtual void scatter(stream_handle stream, const scatter_list& list) = 0;
 
-  /// Reads at most `most_fetch_bytes` in stream order, with the least delay, and waits for them.
+  /// Reads at most `most_fetch_bytes` in stream order, with minimal latency, and waits for them.
   virtual void fetch(stream_handle stream, const std::byte* from, std::span<std::byte> to) = 0;
 
   /// Swaps `value` with the aligned word of 4 or 8 bytes at `word`, in stream order, and waits. If
@@ -133,8 +133,8 @@ class backend {
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
 
-  /// Whether the device has faulted or was inherited through `fork`. Either way its memory is out
-  /// of reach for good, and it touches no host memory any more.
+  /// Whether the device has faulted or was inherited through `fork`. Either way its memory is
+  /// inaccessible for good, and it touches no host memory any more.
   [[nodiscard]] bool is_lost() const noexcept { return faulted_ || is_inherited(); }
   [[nodiscard]] bool is_inherited() const noexcept { return generation_ != process_generation(); }
 

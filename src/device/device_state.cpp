@@ -5,7 +5,7 @@
 namespace twin::detail {
 
 namespace {
-constexpr std::size_t most_service_queues = 32;
+constexpr std::size_t max_service_queues = 32;
 }
 
 device_state::device_state(detail::platform& owner, int ordinal, backend* driver,
@@ -50,8 +50,8 @@ std::shared_ptr<queue> device_state::service_queue() {
       return candidate;
     }
   }
-  if (service_.size() == most_service_queues) {
-    return service_[next_shared_service_++ % most_service_queues];
+  if (service_.size() == max_service_queues) {
+    return service_[next_shared_service_++ % max_service_queues];
   }
   return service_.emplace_back(
       std::make_shared<queue>(*this, driver_->create_stream(), queue::kind::service));

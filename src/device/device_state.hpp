@@ -34,7 +34,8 @@ class device_state {
 
   [[nodiscard]] std::shared_ptr<queue> make_queue();
 
-  /// The stream behind `line`, if it is this device's and the library may put work on it unasked.
+  /// The stream behind `line`, if it is this device's and the library may enqueue its own work
+  /// there.
   [[nodiscard]] std::shared_ptr<queue> usable_queue_of(const timeline& line) const;
 
   /// A stream for the library's own work, idle if any is, so that one array's copy never sits
@@ -55,7 +56,7 @@ class device_state {
   /// The memory layer's state for this device.
   std::atomic<index> budget{0};
   std::atomic<index> bytes_in_use{0};
-  std::mutex making_room;
+  std::mutex eviction_mutex;
   deferred_frees deferred;
 
  private:

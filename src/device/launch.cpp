@@ -10,7 +10,7 @@ namespace {
 
 /// A call may be a nanosecond or a whole row of work, so small launches are split too, but not so
 /// finely that the cheap kind is slowed much.
-constexpr index calls_in_a_part = 2048;
+constexpr index calls_per_task = 2048;
 
 }  // namespace
 
@@ -21,11 +21,11 @@ index launch_size(std::span<const index> extents) {
 void launch_on_cpu(const place& at, index count, std::function<void(index, index)> body) {
   const device_state* owner = memory_owner(at);
   if (owner == nullptr) {
-    parallel_ranges(count, calls_in_a_part, body);
+    parallel_ranges(count, calls_per_task, body);
     return;
   }
   owner->driver().run_cpu_kernel(at.queue()->handle(), [count, body = std::move(body)] {
-    parallel_ranges(count, calls_in_a_part, body);
+    parallel_ranges(count, calls_per_task, body);
   });
 }
 

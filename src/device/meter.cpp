@@ -15,7 +15,7 @@
 namespace twin::detail {
 
 /// Transfers that were enqueued, and whose stopwatches have yet to be read.
-class unread_times {  // NOLINT(misc-use-internal-linkage): meter::state holds an entry
+class pending_timings {  // NOLINT(misc-use-internal-linkage): meter::state holds an entry
  public:
   struct entry {
     ledger_span span;
@@ -23,37 +23,37 @@ class unread_times {  // NOLINT(misc-use-internal-linkage): meter::state holds a
     const backend* device = nullptr;
   };
 
-  /// Adds one and looks at two, so that finished ones do not pile up behind a stalled stream.
+  /// Adds one and polls two, so that finished ones do not pile up behind a stalled stream.
   void add(entry next) {
     collect(2);
     entries newest;
     entries dropped;
     newest.push_back(std::move(next));
     const std::scoped_lock lock(mutex_);
-    if (waiting_.size() >= most_waiting) dropped.splice(dropped.end(), waiting_, waiting_.begin());
-    waiting_.splice(waiting_.end(), newest);
+    if (pending_.size() >= max_pending) dropped.splice(dropped.end(), pending_, pending_.begin());
+    pending_.splice(pending_.end(), newest);
   }
 
-  void collect(std::size_t most) {
+  void collect(std::size_t limit) {
     entries taken;
     {
       const std::scoped_lock lock(mutex_);
-      for (; most > 0 && !waiting_.empty(); --most) {
-        taken.splice(taken.end(), waiting_, waiting_.begin());
+      for (; limit > 0 && !pending_.empty(); --limit) {
+        taken.splice(taken.end(), pending_, pending_.begin());
       }
     }
-    taken.remove_if(settle);
+    taken.remove_if(try_record);
     const std::scoped_lock lock(mutex_);
-    waiting_.splice(waiting_.end(), taken);
+    pending_.splice(pending_.end(), taken);
   }
 
-  static constexpr std::size_t most_waiting = 4096;
+  static constexpr std::size_t max_pending = 4096;
 
  private:
   using entries = std::list<entry>;
 
-  /// Whether there is nothing more to learn from the entry.
-  static bool settle(entry& each) {
+  /// Records the time if the transfer has finished. False if the entry must be polled again.
+  static bool try_record(entry& each) {
     if (each.device->is_lost()) return true;
     try {
       const std::optional<stopwatch::reading> reading = each.watch->read();
@@ -67,7 +67,7 @@ class unread_times {  // NOLINT(misc-use-internal-linkage): meter::state holds a
   }
 
   fork_safe_mutex mutex_;
-  entries waiting_;
+  entries pending_;
 };
 
 namespace {
@@ -77,7 +77,7 @@ std::atomic<const range_marker*> profiler{nullptr};
 std::unique_ptr<stopwatch> start_stopwatch(const queue& on) {
   // A driver shuts down at exit before the report is written. This handler is registered after the
   // driver has started, so it runs before the driver's own.
-  static std::array<std::once_flag, most_platforms> exit_handlers;
+  static std::array<std::once_flag, max_platforms> exit_handlers;
   const device_state& device = on.device();
   std::call_once(exit_handlers[platform_index(device.kind())], [] { std::atexit(meter::collect); });
   return device.platform().start_stopwatch(device.driver(), on.handle());
@@ -94,7 +94,7 @@ std::string thread_name() {
 struct meter::state {
   const range_marker* marker = nullptr;
   std::optional<index> began;  ///< Empty unless times are taken.
-  unread_times::entry transfer;
+  pending_timings::entry transfer;
 };
 
 void meter::set_timing(bool on) noexcept {
@@ -112,7 +112,7 @@ void meter::set_marker(const range_marker& marker) noexcept {
 
 void meter::collect() noexcept {
   try {
-    immortal<unread_times>().collect(2 * unread_times::most_waiting);
+    immortal<pending_timings>().collect(2 * pending_timings::max_pending);
   } catch (const std::exception&) {
   }
 }
@@ -138,23 +138,25 @@ void meter::start(const queue* on, const device_state* from, const device_state*
 
     // On a queue of the CPU the copy is over when it has been issued, so the host's clock will do.
     // On that of a third device, the work runs elsewhere.
-    const device_state& mover = to != nullptr ? *to : *from;
-    if (on->line() && &on->device() != &mover) return;
-    span = {span.row, on->line() ? on->name() : "cpu", *state_->began, 0, mover.name(), way, bytes};
+    const device_state& copying_device = to != nullptr ? *to : *from;
+    if (on->line() && &on->device() != &copying_device) return;
+    span = {span.row, on->line() ? on->name() : "cpu", *state_->began,
+            0,        copying_device.name(),           way,
+            bytes};
     if (!on->line()) return;
-    state_->transfer.device = &mover.driver();
+    state_->transfer.device = &copying_device.driver();
     state_->transfer.watch = start_stopwatch(*on);
   } catch (const std::exception&) {
   }
 }
 
 void meter::stop(bool complete) noexcept {
-  unread_times::entry& transfer = state_->transfer;
+  pending_timings::entry& transfer = state_->transfer;
   try {
     if (transfer.watch) {
       transfer.watch->stop(complete);
       const row_ticket row = transfer.span.row;
-      immortal<unread_times>().add(std::exchange(transfer, {{row}}));
+      immortal<pending_timings>().add(std::exchange(transfer, {{row}}));
     } else if (!transfer.span.is_wait() && transfer.device == nullptr) {
       transfer.span.time = steady_time() - transfer.span.begin;
       record_span(transfer.span);

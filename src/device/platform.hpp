@@ -13,7 +13,7 @@
 namespace twin::detail {
 
 /// The size of a table that has an entry for each platform.
-inline constexpr std::size_t most_platforms = 8;
+inline constexpr std::size_t max_platforms = 8;
 
 /// A platform's position in such a table.
 constexpr std::size_t platform_index(device_kind kind) noexcept {

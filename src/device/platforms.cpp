@@ -21,12 +21,12 @@ struct platform_table {
     }
   }
 
-  std::array<platform*, most_platforms> entries{};
+  std::array<platform*, max_platforms> entries{};
 };
 
 }  // namespace
 
-const std::array<platform*, most_platforms>& platforms() {
+const std::array<platform*, max_platforms>& platforms() {
   return immortal<platform_table>().entries;
 }
 
@@ -34,9 +34,9 @@ void add_platform(platform& added) {
   auto& entries = immortal<platform_table>().entries;
   const std::string_view name = added.traits().name;
   const std::size_t position = platform_index(added.traits().kind);
-  if (position >= most_platforms || entries[position] != nullptr) {
+  if (position >= max_platforms || entries[position] != nullptr) {
     fail<device_error>("twin: the platform {} needs an unused kind below {}, but has {}", name,
-                       most_platforms, position);
+                       max_platforms, position);
   }
   const auto has_name = [&](const platform* each) { return each && each->traits().name == name; };
   if (std::ranges::any_of(entries, has_name)) {

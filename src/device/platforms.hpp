@@ -7,10 +7,10 @@
 namespace twin::detail {
 
 /// Every platform at its `platform_index`. The other entries are null.
-const std::array<platform*, most_platforms>& platforms();
+const std::array<platform*, max_platforms>& platforms();
 
 /// Adds a platform that is not built in, before any other thread uses the library. Throws
-/// device_error if its name or kind is taken, or if its kind is not below `most_platforms`.
+/// device_error if its name or kind is taken, or if its kind is not below `max_platforms`.
 void add_platform(platform& added);
 
 }  // namespace twin::detail

@@ -16,7 +16,7 @@ queue::queue(device_state& owner, stream_handle handle, kind what)
 
 queue::~queue() {
   if (!line_) return;
-  line_->retire();
+  line_->detach_stream();
   if (kind_ != kind::borrowed && !line_->device().is_inherited()) {
     line_->device().destroy_stream(handle_);
   }
@@ -45,7 +45,7 @@ void queue::begin_work() const {
 
 std::uint64_t queue::tick() const noexcept {
   const std::uint64_t now = line_->tick();
-  if (kind_ == kind::borrowed ? open_scopes_ == 0 : line_->wants_marks()) line_->mark();
+  if (kind_ == kind::borrowed ? open_scopes_ == 0 : line_->records_eagerly()) line_->mark();
   return now;
 }
 
@@ -60,7 +60,7 @@ void queue::follow(const fence& earlier) const {
   if (earlier.line == line_ || earlier.known_done()) return;
   const backend& theirs = earlier.line->device();
   if (backend* ours = line_ ? &line_->device() : nullptr; ours && typeid(*ours) == typeid(theirs)) {
-    earlier.line->precede(earlier.tick, *ours, handle_);
+    earlier.line->make_stream_wait(earlier.tick, *ours, handle_);
   } else {
     earlier.wait();
   }

@@ -37,8 +37,8 @@ class queue {
     if (kind_ == kind::borrowed) open_scopes_ += change;
   }
 
-  /// The tick of the work enqueued so far. A borrowed stream is marked whenever no scope is open on
-  /// it, so the library never has to touch it later, and several scopes share one event.
+  /// The tick of the work enqueued so far. A borrowed stream gets an event whenever no scope is
+  /// open on it, so the library never has to touch it later, and several scopes share one event.
   [[nodiscard]] std::uint64_t tick() const noexcept;
 
   /// The work enqueued so far, with an event: for work that another stream or the host will follow.

@@ -22,7 +22,7 @@ struct registry {
 
   /// Each platform's first devices again, as every copy of the caller's memory looks its devices
   /// up.
-  std::array<std::array<std::atomic<device_state*>, lock_free_ordinals>, most_platforms> first{};
+  std::array<std::array<std::atomic<device_state*>, lock_free_ordinals>, max_platforms> first{};
 
   /// By stream id: a driver may reuse the handle of a destroyed stream, but never its id.
   std::map<stream_key, std::weak_ptr<queue>> queues;

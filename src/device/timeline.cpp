@@ -8,10 +8,10 @@ namespace twin::detail {
 
 namespace {
 
-constexpr std::size_t most_marks = 128;
+constexpr std::size_t max_events = 128;
 
-/// How many ticks are marked after a missing mark cost a wait.
-constexpr std::uint64_t marking_spell = 1024;
+/// After a missing event has made a wait include later work, this many ticks each get an event.
+constexpr std::uint64_t eager_record_ticks = 1024;
 
 }  // namespace
 
@@ -21,39 +21,40 @@ void timeline::note_reached(std::uint64_t tick) noexcept {
   }
 }
 
-bool timeline::wants_marks() noexcept {
-  return issued_.load(std::memory_order_relaxed) < mark_until_.load(std::memory_order_relaxed);
+bool timeline::records_eagerly() noexcept {
+  return issued_.load(std::memory_order_relaxed) <
+         record_eagerly_until_.load(std::memory_order_relaxed);
 }
 
-void timeline::note_missing_mark(std::uint64_t tick) noexcept {
-  if (tick <= overtaken_) mark_until_ = issued_ + marking_spell;
+void timeline::note_missing_event(std::uint64_t tick) noexcept {
+  if (tick <= last_tick_before_new_work_) record_eagerly_until_ = issued_ + eager_record_ticks;
 }
 
 bool timeline::is_best_followed_in_stream(std::uint64_t tick) {
-  if (tick > overtaken_) return true;
+  if (tick > last_tick_before_new_work_) return true;
   const std::scoped_lock lock(mutex_);
-  if (!marks_.empty() && marks_.back().tick >= tick) return false;
-  note_missing_mark(tick);
+  if (!events_.empty() && events_.back().tick >= tick) return false;
+  note_missing_event(tick);
   return true;
 }
 
-timeline::event timeline::thin_marks_locked() {
+timeline::event timeline::prune_events_locked() {
   event freed;
   const auto drop_oldest = [&] {
     // Copying the pointer, unlike moving it, orders this thread after the others that held it.
-    if (marks_.front().done.use_count() == 1) freed = marks_.front().done;
-    marks_.pop_front();
+    if (events_.front().done.use_count() == 1) freed = events_.front().done;
+    events_.pop_front();
   };
-  while (!marks_.empty() && has_reached(marks_.front().tick)) drop_oldest();
-  // A later mark covers an earlier one, so dropping the oldest only makes waits longer.
-  if (marks_.size() == most_marks) drop_oldest();
+  while (!events_.empty() && has_reached(events_.front().tick)) drop_oldest();
+  // A later event covers an earlier one, so dropping the oldest only makes waits longer.
+  if (events_.size() == max_events) drop_oldest();
   return freed;
 }
 
 void timeline::record_locked() {
   const std::uint64_t tick = issued_;
-  if (has_reached(tick) || (!marks_.empty() && marks_.back().tick >= tick)) return;
-  if (retired_) {
+  if (has_reached(tick) || (!events_.empty() && events_.back().tick >= tick)) return;
+  if (detached_) {
     fail<device_error>("twin: a stream of {} was dropped while its work could not be followed",
                        device_->name());
   }
@@ -64,14 +65,14 @@ void timeline::record_locked() {
         "on its default stream while a blocking stream is; do it before or after the capture",
         device_->name());
   }
-  event done = thin_marks_locked();
+  event done = prune_events_locked();
   if (done) {
     device_->record_again(done.get(), stream_);
   } else {
     done =
         event(device_->record(stream_), [device = device_](void* used) { device->recycle(used); });
   }
-  marks_.push_back({tick, std::move(done)});
+  events_.push_back({tick, std::move(done)});
 }
 
 void timeline::mark() noexcept {
@@ -79,27 +80,27 @@ void timeline::mark() noexcept {
   try {
     const std::scoped_lock lock(mutex_);
     record_locked();
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): cover() will try again
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): event_for() will try again
   }
 }
 
-timeline::mark_entry timeline::cover(std::uint64_t tick) {
+timeline::recorded_event timeline::event_for(std::uint64_t tick) {
   device_->require_usable();
   const std::scoped_lock lock(mutex_);
-  if (marks_.empty() || marks_.back().tick < tick) {
-    note_missing_mark(tick);
+  if (events_.empty() || events_.back().tick < tick) {
+    note_missing_event(tick);
     record_locked();
   }
   if (has_reached(tick)) return {};
-  return *std::ranges::lower_bound(marks_, tick, {}, &mark_entry::tick);
+  return *std::ranges::lower_bound(events_, tick, {}, &recorded_event::tick);
 }
 
 bool timeline::poll(std::uint64_t tick) noexcept {
   if (device_->is_lost()) return false;
   try {
-    const mark_entry mark = cover(tick);
-    if (mark.done && !device_->query(mark.done.get())) return false;
-    note_reached(mark.tick);
+    const recorded_event found = event_for(tick);
+    if (found.done && !device_->query(found.done.get())) return false;
+    note_reached(found.tick);
     return true;
   } catch (const std::exception&) {
     return false;  // A wait for it will report why.
@@ -107,19 +108,19 @@ bool timeline::poll(std::uint64_t tick) noexcept {
 }
 
 void timeline::wait(std::uint64_t tick) {
-  const mark_entry mark = cover(tick);
-  if (!mark.done) return;
-  device_->synchronize_event(mark.done.get());
-  note_reached(mark.tick);
+  const recorded_event found = event_for(tick);
+  if (!found.done) return;
+  device_->synchronize_event(found.done.get());
+  note_reached(found.tick);
 }
 
-void timeline::precede(std::uint64_t tick, backend& device, stream_handle stream) {
-  const mark_entry mark = cover(tick);
-  if (!mark.done) return;
-  if (device_->query(mark.done.get())) {
-    note_reached(mark.tick);
+void timeline::make_stream_wait(std::uint64_t tick, backend& device, stream_handle stream) {
+  const recorded_event found = event_for(tick);
+  if (!found.done) return;
+  if (device_->query(found.done.get())) {
+    note_reached(found.tick);
   } else {
-    device.wait(stream, mark.done.get());
+    device.wait(stream, found.done.get());
   }
 }
 
@@ -127,18 +128,18 @@ bool timeline::is_capturing() noexcept {
   if (device_->is_lost()) return false;
   try {
     const std::scoped_lock lock(mutex_);
-    return !retired_ && device_->is_capturing(stream_);
+    return !detached_ && device_->is_capturing(stream_);
   } catch (const std::exception&) {
     return false;  // The next use of the stream will report why.
   }
 }
 
-void timeline::retire() noexcept {
+void timeline::detach_stream() noexcept {
   if (device_->is_lost()) return;
   mark();
   std::unique_lock lock(mutex_);
   const std::uint64_t last = issued_;
-  if (!has_reached(last) && (marks_.empty() || marks_.back().tick < last)) {
+  if (!has_reached(last) && (events_.empty() || events_.back().tick < last)) {
     lock.unlock();
     try {
       if (!device_->is_capturing(stream_)) {
@@ -149,7 +150,7 @@ void timeline::retire() noexcept {
     }
     lock.lock();
   }
-  retired_ = true;
+  detached_ = true;
 }
 
 void fence::outlast() const {

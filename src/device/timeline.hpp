@@ -13,8 +13,8 @@ namespace twin::detail {
 class queue;
 
 /// The progress of one stream. Each piece of work that others may have to follow takes a tick,
-/// which costs no driver call. An event is recorded only where a tick is marked, or when somebody
-/// needs to wait for a tick that no event covers. A timeline outlives its stream.
+/// which costs no driver call. An event covers the ticks before it. One is recorded only by `mark`,
+/// or when somebody needs to wait for a tick that no event covers. A timeline outlives its stream.
 class timeline {
  public:
   using event = std::shared_ptr<void>;
@@ -28,17 +28,19 @@ class timeline {
   [[nodiscard]] std::uint64_t last_tick() const noexcept { return issued_; }
 
   /// Records an event for the ticks so far, so that nobody who waits for them waits for later work.
-  /// If that fails they stay unmarked, and whoever needs them tries again.
+  /// If that fails, whoever needs the event tries again.
   void mark() noexcept;
 
   /// Notes that work unrelated to the ticks so far is about to be enqueued.
-  void begin_work() noexcept { overtaken_.store(issued_.load(), std::memory_order_relaxed); }
+  void begin_work() noexcept {
+    last_tick_before_new_work_.store(issued_.load(), std::memory_order_relaxed);
+  }
 
-  /// Whether to mark the next scope. That is so for a while after a missing mark has made somebody
-  /// wait for later work.
-  [[nodiscard]] bool wants_marks() noexcept;
+  /// Whether to record an event after the next scope. That is so for a while after a missing event
+  /// has made somebody wait for later work.
+  [[nodiscard]] bool records_eagerly() noexcept;
 
-  /// Whether work put on the stream now would follow `tick` as closely as an event could.
+  /// Whether enqueuing on this stream waits for no more work than waiting for an event at `tick`.
   [[nodiscard]] bool is_best_followed_in_stream(std::uint64_t tick);
 
   /// From what is known already, without a driver call.
@@ -52,39 +54,40 @@ class timeline {
   void wait(std::uint64_t tick);
 
   /// Orders later work on `stream`, of a device of the same kind, after `tick`.
-  void precede(std::uint64_t tick, backend& device, stream_handle stream);
+  void make_stream_wait(std::uint64_t tick, backend& device, stream_handle stream);
 
   /// Whether a graph capture keeps events from being recorded now. False once the device is lost.
   [[nodiscard]] bool is_capturing() noexcept;
 
-  /// Marks what is left, after which the stream is never touched.
-  void retire() noexcept;
+  /// Records an event for the remaining ticks, after which the stream is never touched.
+  void detach_stream() noexcept;
 
   /// The stream while it lives, if the user owns it through the library.
   std::weak_ptr<queue> owned_queue;
 
  private:
-  struct mark_entry {
+  struct recorded_event {
     std::uint64_t tick = 0;
     event done;
   };
 
-  /// The earliest mark at or after `tick`, made now if need be. Empty if `tick` has been reached.
-  mark_entry cover(std::uint64_t tick);
+  /// The earliest event that covers `tick`, recorded now if need be. Empty if `tick` has been
+  /// reached.
+  recorded_event event_for(std::uint64_t tick);
   void record_locked();
-  /// Makes room for a mark, and gives an event that it has freed, if any.
-  event thin_marks_locked();
-  void note_missing_mark(std::uint64_t tick) noexcept;
+  /// Drops completed events, and the oldest if the list is full. Returns one to reuse, if any.
+  event prune_events_locked();
+  void note_missing_event(std::uint64_t tick) noexcept;
 
   backend* device_;
   stream_handle stream_;
   std::atomic<std::uint64_t> issued_{0};
   std::atomic<std::uint64_t> completed_{0};
-  std::atomic<std::uint64_t> overtaken_{0};
-  std::atomic<std::uint64_t> mark_until_{0};
+  std::atomic<std::uint64_t> last_tick_before_new_work_{0};
+  std::atomic<std::uint64_t> record_eagerly_until_{0};
   std::mutex mutex_;
-  std::deque<mark_entry> marks_;
-  bool retired_ = false;
+  std::deque<recorded_event> events_;
+  bool detached_ = false;
 };
 
 /// A point on a stream. An empty fence is always done.
@@ -94,7 +97,7 @@ struct fence {
 
   [[nodiscard]] bool known_done() const noexcept { return !line || line->has_reached(tick); }
   [[nodiscard]] bool poll() const noexcept { return known_done() || line->poll(tick); }
-  /// Whether new work on `stream` comes after this without being told to.
+  /// Whether new work on `stream` is ordered after this with no explicit wait.
   [[nodiscard]] bool precedes(const timeline* stream) const noexcept {
     return line.get() == stream || known_done();
   }
@@ -106,7 +109,7 @@ struct fence {
     if (!known_done()) line->wait(tick);
   }
 
-  /// Blocks until the work can touch memory no more, whether it succeeded or its device was lost.
+  /// Like `wait`, but does not throw if the device is lost: its work no longer touches memory.
   void outlast() const;
 };
 

@@ -14,16 +14,16 @@ namespace detail {
 
 namespace {
 
-std::atomic<evictor*> chosen_evictor{nullptr};
+std::atomic<evictor*> registered_evictor{nullptr};
 
-enum class refusal : std::uint8_t { over_budget, device_full };
+enum class failure_reason : std::uint8_t { over_budget, device_full };
 
-struct attempt {
+struct allocation_result {
   std::byte* data = nullptr;
-  refusal why = refusal::over_budget;
+  failure_reason why = failure_reason::over_budget;
 };
 
-attempt try_allocate(const queue& on, index bytes, index margins) {
+allocation_result try_allocate(const queue& on, index bytes, index margins) {
   device_state& device = on.device();
   index used = device.bytes_in_use;
   do {
@@ -37,11 +37,11 @@ attempt try_allocate(const queue& on, index bytes, index margins) {
     throw;
   }
   if (data == nullptr) device.bytes_in_use -= bytes;
-  return {data, refusal::device_full};
+  return {data, failure_reason::device_full};
 }
 
 [[noreturn]] void fail_to_allocate(const device_state& device, index bytes) {
-  evictor* const arrays = chosen_evictor;
+  evictor* const arrays = registered_evictor;
   const index budget = device.budget;
   fail<out_of_memory>(
       "twin: {} has no room for {} ({} bytes): the budget is {} ({} bytes), and {} is in use{}",
@@ -49,24 +49,24 @@ attempt try_allocate(const queue& on, index bytes, index margins) {
       bytes_text(device.bytes_in_use), arrays ? arrays->largest_holders(device) : "");
 }
 
-std::byte* allocate_by_making_room(const queue& on, index bytes, index margins) {
+std::byte* allocate_with_eviction(const queue& on, index bytes, index margins) {
   device_state& device = on.device();
   if (bytes > std::min<index>(device.budget, device.driver().limits().memory_bytes)) {
     fail_to_allocate(device, bytes);
   }
   // One thread evicts at a time, so none gives up while another is about to free something.
-  const std::scoped_lock lock(device.making_room);
+  const std::scoped_lock lock(device.eviction_mutex);
   fence freed;
   for (;;) {
-    attempt result = try_allocate(on, bytes, margins);
-    if (result.data == nullptr && result.why == refusal::device_full) {
+    allocation_result result = try_allocate(on, bytes, margins);
+    if (result.data == nullptr && result.why == failure_reason::device_full) {
       freed.wait();
       device.driver().trim();
       result = try_allocate(on, bytes, margins);
     }
     if (result.data != nullptr) return result.data;
 
-    evictor* const arrays = chosen_evictor;
+    evictor* const arrays = registered_evictor;
     const std::optional<fence> evicted = arrays ? arrays->evict_one(device) : std::nullopt;
     if (!evicted) {
       // Another thread may have dropped an array since the last try.
@@ -92,7 +92,7 @@ device_block::device_block(const queue& on, index bytes, index margins)
     : device_(&on.device()), bytes_(bytes) {
   device_->deferred.run_ready();
   data_ = try_allocate(on, bytes, margins).data;
-  if (data_ == nullptr) data_ = allocate_by_making_room(on, bytes, margins);
+  if (data_ == nullptr) data_ = allocate_with_eviction(on, bytes, margins);
 }
 
 device_block device_block::outside_budget(const queue& on, index bytes) {
@@ -173,7 +173,7 @@ fence device_block::free_after(std::span<const fence> uses) noexcept {
   return {on->line(), on->line()->tick()};
 }
 
-void set_evictor(evictor& chosen) noexcept { chosen_evictor = &chosen; }
+void set_evictor(evictor& arrays) noexcept { registered_evictor = &arrays; }
 
 }  // namespace detail
 

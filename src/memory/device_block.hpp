@@ -19,7 +19,7 @@ class device_block {
   /// `margins` are extra bytes for checked mode, which the budget does not count.
   device_block(const queue& on, index bytes, index margins = 0);
 
-  /// A few MiB for the library's own use, as by a copy that may itself be making room. They evict
+  /// A few MiB for the library's own use, as by a copy that may be part of an eviction. They evict
   /// nothing and the budget does not count them. Throws out_of_memory.
   static device_block outside_budget(const queue& on, index bytes);
 
@@ -72,7 +72,7 @@ class scratch {
   device_block block_;
 };
 
-/// How allocation asks the layer that owns arrays for room.
+/// How allocation asks the layer that owns arrays to evict one.
 class evictor {
  public:
   evictor() = default;
@@ -87,7 +87,7 @@ class evictor {
   virtual std::string largest_holders(const device_state& device) = 0;
 };
 
-/// `chosen` must never be destroyed.
-void set_evictor(evictor& chosen) noexcept;
+/// `arrays` must never be destroyed.
+void set_evictor(evictor& arrays) noexcept;
 
 }  // namespace twin::detail

@@ -17,10 +17,10 @@ namespace detail {
 namespace {
 
 std::atomic<index> pinned_bytes{0};
-std::atomic<index> chosen_pin_limit{-1};
+std::atomic<index> user_pin_limit{-1};
 
-/// Asking again costs a driver call at every transfer, and seldom helps.
-constexpr int most_refusals = 3;
+/// Retrying costs a driver call at every transfer, and seldom helps.
+constexpr int max_pin_failures = 3;
 
 /// Faults the pages in on several threads, where the driver would use one. Nothing is stored to
 /// them, as another thread may be writing there. An old kernel refuses, and the driver does it.
@@ -50,7 +50,7 @@ bool pinning::ensure(device_state& device, pin_limit limit) {
   const std::scoped_lock lock(mutex_);
   std::atomic<device_state*>& pinned_by = pinned_by_[platform_index(device.kind())];
   if (pinned_by != nullptr) return holds_for(device);
-  if (refusals_ >= most_refusals) return false;
+  if (pin_failures_ >= max_pin_failures) return false;
 
   const index added = holds_for_any() ? 0 : bytes_;
   const index allowed = pinned_memory_limit();
@@ -62,7 +62,7 @@ bool pinning::ensure(device_state& device, pin_limit limit) {
       pinned_by = &device;
       return true;
     }
-    ++refusals_;
+    ++pin_failures_;
   }
   pinned_bytes -= added;
   return false;
@@ -71,7 +71,7 @@ bool pinning::ensure(device_state& device, pin_limit limit) {
 }  // namespace detail
 
 index pinned_memory_limit() {
-  if (const index chosen = detail::chosen_pin_limit; chosen >= 0) return chosen;
+  if (const index chosen = detail::user_pin_limit; chosen >= 0) return chosen;
   static const index initial = detail::size_setting("TWIN_PINNED_MEMORY")
                                    .value_or(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2);
   return initial;
@@ -79,7 +79,7 @@ index pinned_memory_limit() {
 
 void set_pinned_memory_limit(index bytes) {
   if (bytes < 0) detail::fail<error>("twin::set_pinned_memory_limit: {} is negative", bytes);
-  detail::chosen_pin_limit = bytes;
+  detail::user_pin_limit = bytes;
 }
 
 index pinned_memory_in_use() { return detail::pinned_bytes; }

@@ -38,9 +38,9 @@ class pinning {
   index bytes_;
   page_access access_;
   std::mutex mutex_;
-  std::array<std::atomic<device_state*>, most_platforms> pinned_by_{};
+  std::array<std::atomic<device_state*>, max_platforms> pinned_by_{};
   std::atomic<bool> is_pinned_{false};
-  int refusals_ = 0;
+  int pin_failures_ = 0;
 };
 
 }  // namespace twin::detail

@@ -13,53 +13,53 @@ namespace twin::detail {
 
 namespace {
 
-constexpr index least_from_kept = 256 * KiB;
-constexpr index kept_bytes = 4 * MiB;
+constexpr index min_cached_request = 256 * KiB;
+constexpr index cached_block_bytes = 4 * MiB;
 
 }  // namespace
 
-class work_memory::kept_block {
+class work_memory::cached_block {
  public:
-  static kept_block& of(const device_state& device) {
+  static cached_block& of(const device_state& device) {
     struct blocks {
       fork_safe_mutex mutex;
-      std::map<const device_state*, kept_block> by_device;
+      std::map<const device_state*, cached_block> by_device;
     };
     auto& all = immortal<blocks>();
     const std::scoped_lock lock(all.mutex);
     return all.by_device[&device];
   }
 
-  /// The memory, until `give_back`; or null if work on `on` could not use it at once.
-  std::byte* take(const queue& on) {
-    if (taken_.exchange(true)) return nullptr;
+  /// The memory, until `release`; or null if work on `on` could not use it at once.
+  std::byte* try_acquire(const queue& on) {
+    if (in_use_.exchange(true)) return nullptr;
     try {
-      if (block_.data() == nullptr) block_ = device_block::outside_budget(on, kept_bytes);
+      if (block_.data() == nullptr) block_ = device_block::outside_budget(on, cached_block_bytes);
     } catch (const error&) {  // NOLINT(bugprone-empty-catch): the pool evicts, or says why not
     }
     if (block_.data() != nullptr && (last_use_.precedes(on.line().get()) || last_use_.poll())) {
       return block_.data();
     }
-    taken_ = false;
+    in_use_ = false;
     return nullptr;
   }
 
-  void give_back(const queue& on) noexcept {
+  void release(const queue& on) noexcept {
     last_use_ = on.marked_fence();  // The next user must not need this stream, which may capture.
-    taken_ = false;
+    in_use_ = false;
   }
 
   /// Gives the point where the memory is free.
   fence free_if_idle() noexcept {
-    if (taken_.exchange(true)) return {};
+    if (in_use_.exchange(true)) return {};
     fence freed = block_.free_after({&last_use_, 1});
     last_use_ = {};
-    taken_ = false;
+    in_use_ = false;
     return freed;
   }
 
  private:
-  std::atomic<bool> taken_{false};  ///< Whoever sets it owns the other two.
+  std::atomic<bool> in_use_{false};  ///< Whoever sets it owns the other two.
   device_block block_;
   fence last_use_;
 };
@@ -72,22 +72,22 @@ work_memory::work_memory(const place& at, index bytes) : on_(at.queue().get()) {
     data_ = on_host_.data();
     return;
   }
-  if (bytes >= least_from_kept && bytes <= kept_bytes) {
-    kept_block& block = kept_block::of(*device);
-    data_ = block.take(*on_);
-    if (data_ != nullptr) kept_ = &block;
+  if (bytes >= min_cached_request && bytes <= cached_block_bytes) {
+    cached_block& block = cached_block::of(*device);
+    data_ = block.try_acquire(*on_);
+    if (data_ != nullptr) cached_ = &block;
   }
   if (data_ == nullptr) data_ = pooled_.emplace(*on_, std::max<index>(bytes, 1)).data();
 }
 
 work_memory::~work_memory() {
-  if (kept_ != nullptr) kept_->give_back(*on_);
+  if (cached_ != nullptr) cached_->release(*on_);
 }
 
 void work_memory::trim() {
-  // CUDA's pool gives back only memory whose free the host has seen done.
+  // CUDA's pool releases only memory whose free the host has synchronized with.
   for (const device_state* device : open_devices()) {
-    kept_block::of(*device).free_if_idle().outlast();
+    cached_block::of(*device).free_if_idle().outlast();
   }
 }
 

@@ -10,8 +10,8 @@ namespace twin::detail {
 /// Uninitialised memory at a place, for work that is enqueued there before this object goes.
 ///
 /// In a program that has used many streams and sizes, a megabyte from CUDA's pool can cost a short
-/// kernel 50 us. So each device keeps one block for requests of about that size, outside the
-/// budget. If another stream still has it, the pool serves.
+/// kernel 50 us. So each device caches one block for requests of about that size, outside the
+/// budget. If another stream is still using it, the request goes to the pool.
 class work_memory {
  public:
   /// May evict, and throws out_of_memory. `at` must outlive this.
@@ -22,18 +22,18 @@ class work_memory {
 
   [[nodiscard]] std::byte* data() const noexcept { return data_; }
 
-  /// Frees the kept blocks that no call is using, and waits until they are free.
+  /// Frees the cached blocks that no call is using, and waits until they are free.
   static void trim();
 
  private:
-  class kept_block;
+  class cached_block;
 
   const queue* on_;
   std::byte* data_ = nullptr;
 
   // One of these holds the data.
   host_block on_host_;
-  kept_block* kept_ = nullptr;
+  cached_block* cached_ = nullptr;
   std::optional<scratch> pooled_;
 };
 

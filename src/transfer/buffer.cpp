@@ -30,7 +30,7 @@ class buffer_memory {
 
   ~buffer_memory() {
     if (device_ == nullptr) return;
-    // A borrowed stream whose handles are gone has marked its last tick.
+    // A borrowed stream whose handles are gone has an event for its last tick.
     const bool is_default = line_ == device_->default_queue()->line();
     const std::shared_ptr<queue> alive = is_default ? device_->default_queue() : stream_.lock();
     const fence last{line_, alive ? alive->tick() : line_->last_tick()};

@@ -9,8 +9,8 @@ namespace {
 /// A copy engine starts about 4 us sooner than a kernel, but pays up to 10 ns for each row. Across
 /// the link it reaches full speed at rows of this many bytes, and below that a kernel is faster.
 /// Within a device a kernel is never slower.
-constexpr index narrowest_dma_row = 128;
-constexpr index most_narrow_dma_rows = 512;
+constexpr index min_dma_row_bytes = 128;
+constexpr index max_narrow_dma_rows = 512;
 
 std::optional<dma_copy::end> dma_end(const strided_copy& copy, side which, memory_kind kind,
                                      index max_pitch) noexcept {
@@ -34,7 +34,7 @@ std::optional<dma_copy> as_dma(const strided_copy& copy, memory_kind from, memor
     return dma_copy{{from, const_cast<std::byte*>(copy.from)}, {to, copy.to}, copy.run};
   const bool crosses_link = from != to;
   if (copy.rank > 2 || !crosses_link ||
-      (copy.run < narrowest_dma_row && copy.runs() > most_narrow_dma_rows)) {
+      (copy.run < min_dma_row_bytes && copy.runs() > max_narrow_dma_rows)) {
     return std::nullopt;
   }
   const index max_pitch = driver.limits().max_pitch;
@@ -47,7 +47,7 @@ std::optional<dma_copy> as_dma(const strided_copy& copy, memory_kind from, memor
 
 void copy_directly(const strided_copy& copy, memory_kind from, memory_kind to, const queue& on) {
   backend& driver = on.device().driver();
-  // Small transactions on the link cost most, so the host's side sets the order of the loops.
+  // Small PCIe transactions are the bottleneck, so the host's side sets the order of the loops.
   const strided_copy whole = collapsed(copy, from == memory_kind::device ? side::to : side::from);
   if (const auto dma = as_dma(whole, from, to, driver)) {
     driver.dma(on.handle(), *dma);

@@ -47,21 +47,21 @@ void copy_within_device(const strided_copy& copy, bool overlapping, const queue&
 }
 
 /// Each short run that a device stores in host memory is a transaction of its own, of about 6 ns.
-/// Enough cores, each missing its cache for every run, store them faster than that.
-bool is_quicker_spread_by_host(const strided_copy& copy) {
-  constexpr index longest_run = 16;
-  constexpr index least_runs = 128 * KiB;
-  constexpr index most_bytes = 32 * MiB;
-  constexpr int least_threads = 8;
+/// With enough cores, a packed download that the host then scatters is faster.
+bool host_scatter_is_faster(const strided_copy& copy) {
+  constexpr index max_run = 16;
+  constexpr index min_runs = 128 * KiB;
+  constexpr index max_bytes = 32 * MiB;
+  constexpr int min_threads = 8;
   const strided_copy target =
       collapsed(with_packed(collapsed(copy, side::to), side::from, nullptr));
-  return target.run <= longest_run && target.runs() >= least_runs && copy.bytes() <= most_bytes &&
-         thread_count() >= least_threads;
+  return target.run <= max_run && target.runs() >= min_runs && copy.bytes() <= max_bytes &&
+         thread_count() >= min_threads;
 }
 
-/// Leaves a copy with a pageable side to the driver, if it is small and the driver can make it.
-bool try_driver(const strided_copy& copy, memory_kind from, memory_kind to, const queue& on) {
-  if (copy.bytes() > most_driver_staged) return false;
+/// Lets the driver stage a copy with a pageable side, if it is small and fits one DMA call.
+bool try_pageable_dma(const strided_copy& copy, memory_kind from, memory_kind to, const queue& on) {
+  if (copy.bytes() > max_pageable_dma_bytes) return false;
   backend& driver = on.device().driver();
   const std::optional<dma_copy> dma = as_dma(copy, from, to, driver);
   return dma && driver.try_dma(on.handle(), *dma);
@@ -72,19 +72,20 @@ progress upload(const transfer& what, const strided_copy& copy, const queue& on)
     copy_directly(copy, memory_kind::pinned, memory_kind::device, on);
     return progress::enqueued;
   }
-  if (!what.pageable_stays) return stage_up(copy, on);
-  if (try_driver(copy, memory_kind::pageable, memory_kind::device, on)) return progress::enqueued;
+  if (!what.pageable_stays) return staged_upload(copy, on);
+  if (try_pageable_dma(copy, memory_kind::pageable, memory_kind::device, on))
+    return progress::enqueued;
   // Staging reads at once, and the stream may still be writing a part of the source that is pinned.
   on.synchronize();
-  stage_up(copy, on);
+  staged_upload(copy, on);
   return progress::waited;
 }
 
 progress download(const transfer& what, const strided_copy& copy, const queue& on,
-                  bool is_callers_stream) {
+                  bool on_callers_stream) {
   if (kind_seen_by(on.device(), what.to) == memory_kind::pinned) {
-    if (what.host_waits && copy.rank > 0 && is_quicker_spread_by_host(copy)) {
-      return stage_down_at_once(copy, on);
+    if (what.host_waits && copy.rank > 0 && host_scatter_is_faster(copy)) {
+      return staged_download_in_one_buffer(copy, on);
     }
     copy_directly(copy, memory_kind::device, memory_kind::pinned, on);
     return progress::enqueued;
@@ -94,20 +95,21 @@ progress download(const transfer& what, const strided_copy& copy, const queue& o
     on.device().driver().fetch(on.handle(), copy.from, {copy.to, unsigned_size(copy.run)});
     return progress::complete;
   }
-  // The driver takes 2 us longer to begin, but is quicker to store into memory that is not cached.
-  constexpr index most_before_driver = 32 * KiB;
-  if (copy.bytes() > most_before_driver &&
-      try_driver(copy, memory_kind::device, memory_kind::pageable, on)) {
-    if (what.pageable_stays && is_callers_stream) {
+  // The driver's pageable copy has 2 us more latency, but is faster into uncached memory.
+  constexpr index max_staged_before_dma = 32 * KiB;
+  if (copy.bytes() > max_staged_before_dma &&
+      try_pageable_dma(copy, memory_kind::device, memory_kind::pageable, on)) {
+    if (what.pageable_stays && on_callers_stream) {
       on.note_pageable_write();
       return progress::waited;
     }
     on.synchronize();
     return progress::complete;
   }
-  // Only past this does overlapping the link with the threads repay a call for each chunk.
-  constexpr index most_at_once = 8 * MiB;
-  return copy.bytes() <= most_at_once ? stage_down_at_once(copy, on) : stage_down(copy, on);
+  // Only above this size does pipelining gain more than a driver call for each chunk costs.
+  constexpr index max_single_buffer_bytes = 8 * MiB;
+  return copy.bytes() <= max_single_buffer_bytes ? staged_download_in_one_buffer(copy, on)
+                                                 : staged_download(copy, on);
 }
 
 }  // namespace
@@ -129,7 +131,7 @@ progress carry_out(const transfer& what, const queue& on) {
     if (source == nullptr) return upload(what, copy, runner);
     if (target == nullptr) return download(what, copy, runner, &runner == &on);
     source->driver().require_usable();
-    if (!target->reaches(*source)) return stage_across(copy, *source, runner);
+    if (!target->reaches(*source)) return staged_peer_copy(copy, *source, runner);
     copy_within_device(copy, overlapping, runner);
     return progress::enqueued;
   });

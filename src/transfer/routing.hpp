@@ -1,6 +1,6 @@
 #pragma once
 
-// Which device carries out a copy, and what it makes of each side.
+// Which device runs a copy, and which kind of memory each side is to that device.
 
 #include <twin/error.hpp>
 
@@ -11,14 +11,14 @@ namespace twin::detail {
 
 /// Up to this size, waking threads to stage pageable memory costs more than leaving it to the
 /// driver.
-inline constexpr index most_driver_staged = 2 * MiB;
+inline constexpr index max_pageable_dma_bytes = 2 * MiB;
 
 /// Null for host memory.
 inline device_state* device_holding(const memory_space& space) noexcept {
   return space.kind == memory_kind::device ? space.owner : nullptr;
 }
 
-/// Memory that is pinned for one kind of device is pageable to another.
+/// Memory that is pinned for one platform is pageable to another.
 inline memory_kind kind_seen_by(const device_state& device, const memory_space& space) noexcept {
   const bool foreign = space.kind == memory_kind::pinned && space.owner->kind() != device.kind();
   return foreign ? memory_kind::pageable : space.kind;

@@ -18,24 +18,24 @@ namespace {
 
 // Measured on Xeons with 2 MiB of L2 a core. The link pauses for about 3 us between chunks, so they
 // should be long; but the first and the last of each thread overlap with nothing.
-constexpr index least_chunk = 256 * KiB;
-constexpr index most_chunk = 2 * MiB;
-constexpr index chunk_across = 4 * MiB;
+constexpr index min_chunk_bytes = 256 * KiB;
+constexpr index max_chunk_bytes = 2 * MiB;
+constexpr index peer_chunk_bytes = 4 * MiB;
 
-/// More threads than these only contend for the memory bus. Going up takes more, as a core reads
-/// the caller's small pages more slowly than it writes them.
-constexpr int most_threads_up = 12;
-constexpr int most_threads_down = 8;
+/// More threads than these only contend for the memory bus. An upload needs more, as a core reads
+/// the caller's 4 KiB pages more slowly than it writes them.
+constexpr int max_upload_threads = 12;
+constexpr int max_download_threads = 8;
 
-/// The link reads lines that a core has just written at a third of its speed, and the cores that
-/// empty the buffers would fight over the lines of the target.
-constexpr stores past_the_cache = stores::streaming;
+/// Non-temporal stores. DMA reads dirty cache lines at a third of its bandwidth, and in a download
+/// the threads would contend for the cache lines of the target.
+constexpr stores staging_stores = stores::streaming;
 
-/// Past this much for each thread, another is worth waking.
-constexpr index share_of_a_thread = 2 * MiB;
+/// Waking another thread pays off above this many bytes for each.
+constexpr index bytes_per_thread = 2 * MiB;
 
-/// One staging buffer. If it cannot be pinned the driver stages it in turn, which blocks.
-class slot {
+/// One staging buffer. If it cannot be pinned, the driver makes a blocking pageable copy.
+class staging_buffer {
  public:
   /// Gets the memory, at the first call. May wait.
   void reserve(index bytes, const queue& on) {
@@ -54,28 +54,28 @@ class slot {
   [[nodiscard]] std::byte* data() const noexcept { return block_.data(); }
   [[nodiscard]] const fence& last_use() const noexcept { return last_use_; }
 
-  /// Moves a chunk between this buffer, which stands for the side `here`, and `on`'s device.
-  void move(const strided_copy& chunk, side here, const queue& on) {
-    const strided_copy copy = with_packed(chunk, here, data());
+  /// Copies a chunk between this buffer, which replaces the side `staged`, and `on`'s device.
+  void transfer_chunk(const strided_copy& chunk, side staged, const queue& on) {
+    const strided_copy copy = with_packed(chunk, staged, data());
     if (block_.pin(on.device(), pin_limit::ignored)) {
-      const bool up = here == side::from;
+      const bool up = staged == side::from;
       copy_directly(copy, up ? memory_kind::pinned : memory_kind::device,
                     up ? memory_kind::device : memory_kind::pinned, on);
     } else {
-      move_unpinned(chunk, here, on);
+      transfer_unpinned(chunk, staged, on);
     }
     last_use_ = on.marked_fence();
     block_.keep_until(last_use_);
   }
 
  private:
-  void move_unpinned(const strided_copy& chunk, side here, const queue& on) const {
+  void transfer_unpinned(const strided_copy& chunk, side staged, const queue& on) const {
     const scratch packed(on, device_block::outside_budget(on, chunk.bytes()));
     const dma_copy::end host{memory_kind::pageable, data()};
     const dma_copy::end device{memory_kind::device, packed.data()};
-    const strided_copy on_device = with_packed(chunk, here, packed.data());
+    const strided_copy on_device = with_packed(chunk, staged, packed.data());
     backend& driver = on.device().driver();
-    if (here == side::from) {
+    if (staged == side::from) {
       driver.dma(on.handle(), {host, device, chunk.bytes()});
       on.synchronize();
       copy_directly(on_device, memory_kind::device, memory_kind::device, on);
@@ -91,10 +91,10 @@ class slot {
 };
 
 /// Hands out the chunks of one copy to the threads that stage it.
-class chunk_source {
+class chunk_queue {
  public:
-  chunk_source(const strided_copy& copy, side host, int most_threads)
-      : chunk_source(collapsed(copy, host), most_threads) {}
+  chunk_queue(const strided_copy& copy, side host, int max_threads)
+      : chunk_queue(collapsed(copy, host), max_threads) {}
 
   [[nodiscard]] index chunk_bytes() const noexcept { return chunks_.chunk_bytes(); }
 
@@ -103,12 +103,14 @@ class chunk_source {
     return i < chunks_.count() ? std::optional(chunks_[i]) : std::nullopt;
   }
 
-  /// Threads take turns to call the driver. If they met at its own lock they would sleep there, and
-  /// each would wake the next: one chunk for each wake-up, which can be half the link's speed.
-  [[nodiscard]] std::unique_lock<spin_mutex> turn() { return std::unique_lock(turn_); }
+  /// Serialises driver calls on a spin lock. On the driver's own mutex the threads would sleep, and
+  /// one wake-up for each chunk can halve the bandwidth.
+  [[nodiscard]] std::unique_lock<spin_mutex> lock_driver() {
+    return std::unique_lock(driver_mutex_);
+  }
 
   /// Runs `work` on each thread. If one throws, the others find no more chunks.
-  void share(const std::function<void()>& work) {
+  void run_on_threads(const std::function<void()>& work) {
     next_ = 0;
     parallel_for(std::min<index>(threads_, chunks_.count()), [&](index /*thread*/) {
       try {
@@ -121,70 +123,70 @@ class chunk_source {
   }
 
  private:
-  chunk_source(const strided_copy& whole, int most_threads)
-      : threads_(std::clamp<index>(divide_up(whole.bytes(), effort_of(share_of_a_thread, whole)), 1,
-                                   std::min(thread_count(), most_threads))),
-        chunks_(
-            whole,
-            std::clamp(
-                static_cast<index>(std::bit_floor(unsigned_size(whole.bytes() / (2 * threads_)))),
-                effort_of(least_chunk, whole), threads_ > 1 ? most_chunk : least_chunk)) {}
+  chunk_queue(const strided_copy& whole, int max_threads)
+      : threads_(
+            std::clamp<index>(divide_up(whole.bytes(), equivalent_bytes(bytes_per_thread, whole)),
+                              1, std::min(thread_count(), max_threads))),
+        chunks_(whole, std::clamp(static_cast<index>(std::bit_floor(
+                                      unsigned_size(whole.bytes() / (2 * threads_)))),
+                                  equivalent_bytes(min_chunk_bytes, whole),
+                                  threads_ > 1 ? max_chunk_bytes : min_chunk_bytes)) {}
 
   /// The bytes of `copy` that take as long as `dense_bytes` would: a short run costs a cache line.
-  static index effort_of(index dense_bytes, const strided_copy& copy) noexcept {
+  static index equivalent_bytes(index dense_bytes, const strided_copy& copy) noexcept {
     return dense_bytes / 64 * std::min<index>(copy.run, 64);
   }
 
   index threads_;
   chunking chunks_;
   std::atomic<index> next_{0};
-  spin_mutex turn_;
+  spin_mutex driver_mutex_;
 };
 
 }  // namespace
 
-progress stage_up(const strided_copy& copy, const queue& on) {
-  chunk_source chunks(copy, side::from, most_threads_up);
+progress staged_upload(const strided_copy& copy, const queue& on) {
+  chunk_queue chunks(copy, side::from, max_upload_threads);
   std::atomic<bool> waited{false};
   write_in_steps(on, [&](std::atomic<bool>& wrote) {
-    chunks.share([&] {
-      std::array<slot, 2> slots;
+    chunks.run_on_threads([&] {
+      std::array<staging_buffer, 2> buffers;
       auto chunk = chunks.next();
       for (std::size_t i = 0; chunk; i ^= 1U) {
-        slots[i].reserve(chunks.chunk_bytes(), on);
-        copy_here(collapsed(with_packed(*chunk, side::to, slots[i].data())), past_the_cache);
-        const auto turn = chunks.turn();
-        slots[i].move(*chunk, side::from, on);
+        buffers[i].reserve(chunks.chunk_bytes(), on);
+        copy_here(collapsed(with_packed(*chunk, side::to, buffers[i].data())), staging_stores);
+        const auto lock = chunks.lock_driver();
+        buffers[i].transfer_chunk(*chunk, side::from, on);
         wrote = true;
         chunk = chunks.next();
-        // The link has the chunk just sent to go on with, so the others lose nothing by this wait.
-        if (chunk && slots[i ^ 1U].await()) waited = true;
+        // The chunk just enqueued keeps the link busy, so waiting under the lock costs nothing.
+        if (chunk && buffers[i ^ 1U].await()) waited = true;
       }
     });
   });
   return waited ? progress::waited : progress::enqueued;
 }
 
-progress stage_down(const strided_copy& copy, const queue& on) {
-  chunk_source chunks(copy, side::to, most_threads_down);
+progress staged_download(const strided_copy& copy, const queue& on) {
+  chunk_queue chunks(copy, side::to, max_download_threads);
   write_in_steps(on, [&](std::atomic<bool>& wrote) {
-    chunks.share([&] {
-      std::array<slot, 2> slots;
-      const auto request = [&](slot& buffer) {
+    chunks.run_on_threads([&] {
+      std::array<staging_buffer, 2> buffers;
+      const auto request = [&](staging_buffer& buffer) {
         const auto chunk = chunks.next();
         if (chunk) {
           buffer.reserve(chunks.chunk_bytes(), on);
-          const auto turn = chunks.turn();
-          buffer.move(*chunk, side::to, on);
+          const auto lock = chunks.lock_driver();
+          buffer.transfer_chunk(*chunk, side::to, on);
         }
         return chunk;
       };
-      auto arriving = request(slots[0]);
+      auto arriving = request(buffers[0]);
       for (std::size_t i = 0; arriving; i ^= 1U) {
-        const auto following = request(slots[i ^ 1U]);
-        slots[i].await();
+        const auto following = request(buffers[i ^ 1U]);
+        buffers[i].await();
         wrote = true;
-        copy_here(collapsed(with_packed(*arriving, side::from, slots[i].data())), past_the_cache);
+        copy_here(collapsed(with_packed(*arriving, side::from, buffers[i].data())), staging_stores);
         arriving = following;
       }
     });
@@ -192,12 +194,12 @@ progress stage_down(const strided_copy& copy, const queue& on) {
   return progress::complete;
 }
 
-progress stage_down_at_once(const strided_copy& copy, const queue& on) {
+progress staged_download_in_one_buffer(const strided_copy& copy, const queue& on) {
   // With few sizes, a buffer that is pinned already is likely to be free.
-  constexpr index least_buffer = 128 * KiB;
+  constexpr index min_buffer_bytes = 128 * KiB;
   const host_block packed(
-      static_cast<index>(std::bit_ceil(unsigned_size(std::max(copy.bytes(), least_buffer)))));
-  if (!packed.pin(on.device(), pin_limit::ignored)) return stage_down(copy, on);
+      static_cast<index>(std::bit_ceil(unsigned_size(std::max(copy.bytes(), min_buffer_bytes)))));
+  if (!packed.pin(on.device(), pin_limit::ignored)) return staged_download(copy, on);
   copy_directly(with_packed(copy, side::to, packed.data()), memory_kind::device,
                 memory_kind::pinned, on);
   on.synchronize();
@@ -205,22 +207,22 @@ progress stage_down_at_once(const strided_copy& copy, const queue& on) {
   return progress::complete;
 }
 
-progress stage_across(const strided_copy& copy, device_state& source, const queue& on) {
-  const chunking chunks(collapsed(copy), chunk_across);
+progress staged_peer_copy(const strided_copy& copy, device_state& source, const queue& on) {
+  const chunking chunks(collapsed(copy), peer_chunk_bytes);
   const std::shared_ptr<queue> down = source.service_queue();
   down->follow(on.marked_fence());
   bool waited = false;
   write_in_steps(on, [&](std::atomic<bool>& wrote) {
-    std::array<slot, 4> slots;
+    std::array<staging_buffer, 4> buffers;
     for (index i = 0; i < chunks.count(); ++i) {
-      slot& buffer = slots[unsigned_size(i) % slots.size()];
+      staging_buffer& buffer = buffers[unsigned_size(i) % buffers.size()];
       buffer.reserve(chunks.chunk_bytes(), on);
       waited = buffer.await() || waited;
-      buffer.move(chunks[i], side::to, *down);
+      buffer.transfer_chunk(chunks[i], side::to, *down);
       const fence arrived = buffer.last_use();
       try {
         on.follow(arrived);
-        buffer.move(chunks[i], side::from, on);
+        buffer.transfer_chunk(chunks[i], side::from, on);
       } catch (...) {
         arrived.outlast();  // The caller tracks `on` alone, and may free the source next.
         throw;

@@ -72,7 +72,7 @@ class texel_box {
     const memory_kind kind = kind_seen_by(device, linear.space);
     const bool reachable =
         kind == memory_kind::pinned || linear.space.owner == &device ||
-        (kind == memory_kind::pageable && pageable_allowed && bytes() <= most_driver_staged);
+        (kind == memory_kind::pageable && pageable_allowed && bytes() <= max_pageable_dma_bytes);
     if (!reachable || !is_plain()) return std::nullopt;
 
     // The dimensions longer than one pair up in order. The others take the stride that fits best.

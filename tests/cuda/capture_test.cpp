@@ -31,7 +31,7 @@ void beside_capture(cudaStream_t stream, const char* what, const std::function<v
 
 twin::matrix<double> twice_identity(index n) {
   const twin::matrix<double> a({n, n});
-  for (index i = 0; i < n; ++i) a.set({i, i}, 2);
+  for (index i = 0; i < n; ++i) a(i, i) = 2;
   return a;
 }
 

@@ -36,8 +36,8 @@ TEST(new_platform, its_devices_are_opened_by_name) {
 
 TEST(new_platform, needs_a_name_and_a_kind_of_its_own) {
   bare_platform same_kind(twin::detail::platform_index(twin::device_kind::sim), "other");
-  bare_platform same_name(twin::detail::most_platforms - 3, "tiny");
-  bare_platform past_the_table(twin::detail::most_platforms, "other");
+  bare_platform same_name(twin::detail::max_platforms - 3, "tiny");
+  bare_platform past_the_table(twin::detail::max_platforms, "other");
   for (bare_platform* refused : {&same_kind, &same_name, &past_the_table}) {
     EXPECT_ERROR(device_error, add_platform(*refused));
   }
@@ -62,7 +62,7 @@ void counted_map(const twin::detail::op_call& call, const twin::detail::map_job&
 }
 
 TEST(new_platform, that_runs_no_host_code_has_the_kernels_that_it_enters_in_a_table) {
-  static auto* const bare = new bare_platform(twin::detail::most_platforms - 2, "bare");
+  static auto* const bare = new bare_platform(twin::detail::max_platforms - 2, "bare");
   [[maybe_unused]] static const map_kernels::entry entry =
       (add_platform(*bare), map_kernels::entry(bare->traits().kind, counted_map));
   const device other = device::named("bare");

@@ -16,7 +16,7 @@ using twin::detail::immortal;
 class tiny_platform final : public twin::detail::platform {
  public:
   tiny_platform()
-      : platform({.kind = static_cast<twin::device_kind>(twin::detail::most_platforms - 1),
+      : platform({.kind = static_cast<twin::device_kind>(twin::detail::max_platforms - 1),
                   .name = "tiny",
                   .runs_host_code = true,
                   .wraps_host_memory = true}) {

@@ -21,8 +21,8 @@ using loop = strided_copy::loop;
 constexpr index cache_line = 64;
 constexpr index page = 4 * KiB;
 
-/// Past this a copy pushes its own start out of the cache, so caching its stores gains nothing.
-constexpr index least_to_stream = 16 * MiB;
+/// Above this size a copy evicts its own output from the cache, so non-temporal stores win.
+constexpr index min_streaming_bytes = 16 * MiB;
 
 void stream_bytes(std::byte* to, const std::byte* from, index bytes) noexcept {
 #ifdef __SSE2__
@@ -87,7 +87,7 @@ void copy_tiles(const strided_copy& copy, index tile) noexcept {
       });
 }
 
-/// The innermost loop, if each of its stores misses the cache. Asking for the lines early lets
+/// The innermost loop, if each of its stores misses the cache. Prefetching the lines lets
 /// their misses overlap, which stores alone do not.
 void spread_runs(const strided_copy& copy) noexcept {
   constexpr index lead = 32;
@@ -108,7 +108,7 @@ void copy_short_runs(strided_copy copy) noexcept {
     std::rotate(copy.loops.begin(), copy.loops.begin() + copy.rank - 1,
                 copy.loops.begin() + copy.rank);
   }
-  // The innermost loop walks the target closely. Tile it with the one that walks the source so.
+  // Tile the loop with the target's smallest stride together with the one with the source's.
   const auto last = copy.loops.begin() + copy.rank - 1;
   const auto step = [](const loop& each) {
     return each.count > 1 ? std::abs(each.from_stride) : std::numeric_limits<index>::max();
@@ -146,7 +146,7 @@ void copy_short_runs(strided_copy copy) noexcept {
 
 /// A short run costs a cache line whatever its length, so fewer bytes of them make a thread's
 /// share.
-index share_of_a_thread(const strided_copy& copy) noexcept {
+index bytes_per_thread(const strided_copy& copy) noexcept {
   return 256 * KiB / cache_line * std::min(copy.run, cache_line);
 }
 
@@ -184,19 +184,19 @@ void copy_here(const strided_copy& copy, stores how) noexcept {
 void copy_on_host(const strided_copy& copy) {
   const strided_copy whole = collapsed(copy);
   const index bytes = whole.bytes();
-  if (bytes <= 4 * share_of_a_thread(whole)) {
+  if (bytes <= 4 * bytes_per_thread(whole)) {
     copy_here(whole);
     return;
   }
-  const stores how = bytes >= least_to_stream ? stores::streaming : stores::cached;
-  const chunking chunks(whole, std::clamp(bytes / 64, share_of_a_thread(whole), 4 * MiB));
+  const stores how = bytes >= min_streaming_bytes ? stores::streaming : stores::cached;
+  const chunking chunks(whole, std::clamp(bytes / 64, bytes_per_thread(whole), 4 * MiB));
   parallel_for(chunks.count(), [&](index i) { copy_here(chunks[i], how); });
 }
 
 void fill_on_host(const strided_copy& target, std::span<const std::byte> value) {
   if (target.run == 0) return;
   const index size = std::ssize(value);
-  const chunking chunks(target, round_up(4 * share_of_a_thread(target), size));
+  const chunking chunks(target, round_up(4 * bytes_per_thread(target), size));
   parallel_for(chunks.count(), [&](index i) {
     const strided_copy chunk = chunks[i];
     for_each_step(chunk, 0, chunk.rank, chunk.from, chunk.to, [&](const std::byte*, std::byte* to) {

@@ -11,13 +11,13 @@ namespace twin::detail::cuda {
 
 namespace {
 
-/// CUDA gives the time between events as a float, and the two clocks drift, so an anchor serves for
-/// this many nanoseconds.
-constexpr index anchor_life = 100'000'000;
+/// CUDA gives the time between events as a float, and the two clocks drift, so a calibration is
+/// valid for this many nanoseconds.
+constexpr index calibration_lifetime = 100'000'000;
 
 /// An event, and the host's time just before it was recorded, so that an error in placing it makes
 /// a copy seem slower and never faster.
-struct stamp {
+struct timestamp {
   std::shared_ptr<CUevent_st> event;
   index recorded = 0;
 };
@@ -39,7 +39,7 @@ class event_clock {
 
   [[nodiscard]] backend& gpu() const noexcept { return *gpu_; }
 
-  stamp record(stream_handle stream) {
+  timestamp record(stream_handle stream) {
     require_unblocked(*gpu_, stream);
     cudaEvent_t event = nullptr;
     if (const std::scoped_lock lock(spare_mutex_); !spare_.empty()) {
@@ -47,22 +47,22 @@ class event_clock {
       spare_.pop_back();
     }
     if (event == nullptr) check(*gpu_, cudaEventCreate(&event), "making a timing event");
-    stamp result{{event, [this](cudaEvent_t used) { recycle(used); }}, steady_time()};
+    timestamp result{{event, [this](cudaEvent_t used) { recycle(used); }}, steady_time()};
     check(*gpu_, cudaEventRecord(event, static_cast<cudaStream_t>(stream)), "timing a copy");
     return result;
   }
 
   /// Ties the GPU's clock to the host's: on an idle stream, an event happens as it is recorded.
-  stamp anchor() {
-    const std::scoped_lock lock(anchor_mutex_);
-    if (!anchor_.event || steady_time() - anchor_.recorded > anchor_life) {
-      anchor_ = record(idle_stream_);
+  timestamp calibrate() {
+    const std::scoped_lock lock(calibration_mutex_);
+    if (!calibration_.event || steady_time() - calibration_.recorded > calibration_lifetime) {
+      calibration_ = record(idle_stream_);
     }
-    return anchor_;
+    return calibration_;
   }
 
   /// Nothing unless both have happened.
-  [[nodiscard]] std::optional<index> between(const stamp& from, const stamp& to) const {
+  [[nodiscard]] std::optional<index> between(const timestamp& from, const timestamp& to) const {
     float milliseconds = 0;
     const cudaError_t status =
         cudaEventElapsedTime(&milliseconds, from.event.get(), to.event.get());
@@ -85,14 +85,17 @@ class event_clock {
   stream_handle idle_stream_;
   std::mutex spare_mutex_;
   std::vector<cudaEvent_t> spare_;
-  std::mutex anchor_mutex_;
-  stamp anchor_;
+  std::mutex calibration_mutex_;
+  timestamp calibration_;
 };
 
 class event_stopwatch final : public stopwatch {
  public:
   event_stopwatch(event_clock& clock, stream_handle stream)
-      : clock_(&clock), stream_(stream), anchor_(clock.anchor()), start_(clock.record(stream)) {}
+      : clock_(&clock),
+        stream_(stream),
+        calibration_(clock.calibrate()),
+        start_(clock.record(stream)) {}
 
   void stop(bool complete) override {
     if (complete) {
@@ -106,18 +109,18 @@ class event_stopwatch final : public stopwatch {
   std::optional<reading> read() override {
     const current_device guard(clock_->gpu());
     const auto time = end_.event ? clock_->between(start_, end_) : 0;
-    const auto since_anchor = time ? clock_->between(anchor_, start_) : std::nullopt;
-    if (!since_anchor) return std::nullopt;
-    const index begin = std::max(anchor_.recorded + *since_anchor, start_.recorded);
+    const auto since_calibration = time ? clock_->between(calibration_, start_) : std::nullopt;
+    if (!since_calibration) return std::nullopt;
+    const index begin = std::max(calibration_.recorded + *since_calibration, start_.recorded);
     return reading{begin, end_.event ? *time : end_.recorded - begin};
   }
 
  private:
   event_clock* clock_;
   stream_handle stream_;
-  stamp anchor_;
-  stamp start_;
-  stamp end_;
+  timestamp calibration_;
+  timestamp start_;
+  timestamp end_;
 };
 
 }  // namespace

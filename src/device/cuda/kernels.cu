@@ -12,11 +12,11 @@ namespace {
 
 constexpr int block_size = 256;
 constexpr index widest_word = 16;
-constexpr index most_blocks = 1 << 30;
+constexpr index max_blocks = 1 << 30;
 
 using loop = strided_copy::loop;
 
-/// Nested loops, outermost first, that a thread finds its place in by division.
+/// Nested loops, outermost first. A thread unravels its flat index into them by division.
 struct loop_nest {
   const std::byte* from;
   std::byte* to;
@@ -61,21 +61,21 @@ template <class Word>
 constexpr int tile_margin = sizeof(Word) <= 8 ? 32 / sizeof(Word) : block_size / tile_edge<Word>;
 
 /// A copy whose `rows` are neighbours in the source and whose `columns` are neighbours in the
-/// target. Turning each tile in shared memory lets both sides be used in whole lines.
+/// target. Transposing each tile in shared memory coalesces both the loads and the stores.
 ///
 /// A store to part of a sector costs the memory a read as well. So if the target's rows are not
-/// aligned, each row of a tile starts up to `most_shift` columns early, on a boundary.
+/// aligned, each row of a tile starts up to `max_shift` columns early, on a boundary.
 template <class Word>
 __global__ void __launch_bounds__(block_size)
     transpose_words(const __grid_constant__ loop_nest batches, loop rows, loop columns,
-                    int most_shift, index tiles) {
+                    int max_shift, index tiles) {
   constexpr int edge = tile_edge<Word>;
   constexpr int margin = tile_margin<Word>;
   constexpr int lines_at_once = block_size / edge;
   __shared__ Word tile[margin + edge][edge + 1];
   const int along = static_cast<int>(threadIdx.x) % edge;
   const int first_line = static_cast<int>(threadIdx.x) / edge;
-  const index tiles_across = (columns.count + most_shift + edge - 1) / edge;
+  const index tiles_across = (columns.count + max_shift + edge - 1) / edge;
   const index tiles_down = (rows.count + edge - 1) / edge;
 
   for (index t = blockIdx.x; t < tiles; t += gridDim.x) {
@@ -86,7 +86,7 @@ __global__ void __launch_bounds__(block_size)
     const auto at = batches.locate(batch);
     const auto height = static_cast<int>(std::min<index>(rows.count - top, index{edge}));
     const auto width = static_cast<int>(std::min<index>(columns.count - left, index{edge}));
-    const int earliest = left == 0 ? 0 : -most_shift;
+    const int earliest = left == 0 ? 0 : -max_shift;
 
     // Stepping a pointer and comparing with a constant keep this to a few instructions a word.
     const std::byte* from = at.from + (top + along) * rows.from_stride +
@@ -112,7 +112,7 @@ __global__ void __launch_bounds__(block_size)
     for (int i = 0; i < edge; i += lines_at_once, to += lines_at_once * rows.to_stride) {
       const auto word_address =
           static_cast<int>(reinterpret_cast<std::uintptr_t>(to) / sizeof(Word));
-      const int j = along - (word_address & most_shift);
+      const int j = along - (word_address & max_shift);
       if (i < height - first_line && j >= earliest && j < width) {
         reinterpret_cast<Word*>(to)[j * direction] = tile[margin + j][first_line + i];
       }
@@ -175,8 +175,8 @@ __global__ void exchange_word(Word* word, Word value, volatile std::uint64_t* pa
   if (sizeof(Word) == 8) packets[1] = std::uint64_t{request} << 32 | old >> 32;
 }
 
-__global__ void post(const unsigned char* from, int bytes, volatile std::uint64_t* packets,
-                     std::uint32_t request) {
+__global__ void mailbox_send(const unsigned char* from, int bytes, volatile std::uint64_t* packets,
+                             std::uint32_t request) {
   const int first = 4 * static_cast<int>(threadIdx.x);
   std::uint32_t word = 0;
 #pragma unroll
@@ -191,7 +191,7 @@ template <class... Parameters>
 cudaError_t launch(void (*kernel)(Parameters...), cudaStream_t stream, index blocks, index threads,
                    std::type_identity_t<Parameters>... arguments) {
   void* addresses[] = {&arguments...};
-  return cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(std::min(blocks, most_blocks))),
+  return cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(std::min(blocks, max_blocks))),
                           dim3(static_cast<unsigned>(threads)), addresses, 0, stream);
 }
 
@@ -253,12 +253,12 @@ bool try_transpose(cudaStream_t stream, const strided_copy& copy, cudaError_t& s
   auto row_starts = static_cast<index>(reinterpret_cast<std::uintptr_t>(copy.to)) | rows.to_stride;
   for (int d = 0; d < batches.rank; ++d) row_starts |= batches.loops[d].to_stride;
   const bool shifts = row_starts % 32 != 0 && columns.count > tile_edge<Word>;
-  const int most_shift = shifts ? tile_margin<Word> - 1 : 0;
+  const int max_shift = shifts ? tile_margin<Word> - 1 : 0;
   const index tiles = copy.runs() / rows.count / columns.count *
                       divide_up(rows.count, tile_edge<Word>) *
-                      divide_up(columns.count + most_shift, tile_edge<Word>);
+                      divide_up(columns.count + max_shift, tile_edge<Word>);
   status = launch(transpose_words<Word>, stream, tiles, block_size, batches, rows, columns,
-                  most_shift, tiles);
+                  max_shift, tiles);
   return true;
 }
 
@@ -266,7 +266,7 @@ bool try_transpose(cudaStream_t stream, const strided_copy& copy, cudaError_t& s
 
 cudaError_t load_kernels() {
   cudaFuncAttributes unused{};
-  cudaError_t status = cudaFuncGetAttributes(&unused, post);
+  cudaError_t status = cudaFuncGetAttributes(&unused, mailbox_send);
   const auto load = [&](auto... kernels) {
     ((status = status == cudaSuccess ? cudaFuncGetAttributes(&unused, kernels) : status), ...);
     return status;
@@ -330,10 +330,11 @@ cudaError_t launch_scatter(cudaStream_t stream, const scatter_list& list) {
   });
 }
 
-cudaError_t launch_post(cudaStream_t stream, const std::byte* from, index bytes,
-                        std::uint64_t* packets, std::uint32_t request) {
-  return launch(post, stream, 1, divide_up(bytes, 4), reinterpret_cast<const unsigned char*>(from),
-                static_cast<int>(bytes), packets, request);
+cudaError_t launch_mailbox_send(cudaStream_t stream, const std::byte* from, index bytes,
+                                std::uint64_t* packets, std::uint32_t request) {
+  return launch(mailbox_send, stream, 1, divide_up(bytes, 4),
+                reinterpret_cast<const unsigned char*>(from), static_cast<int>(bytes), packets,
+                request);
 }
 
 cudaError_t launch_exchange(cudaStream_t stream, std::byte* word, std::span<const std::byte> value,

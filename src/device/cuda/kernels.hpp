@@ -12,7 +12,7 @@ namespace twin::detail::cuda {
 /// them all while nothing of the user's can be held up.
 cudaError_t load_kernels();
 
-/// Neighbouring threads take neighbouring steps of the innermost loop.
+/// Consecutive threads take consecutive steps of the innermost loop, so accesses coalesce.
 cudaError_t launch_copy(cudaStream_t stream, const strided_copy& copy);
 
 cudaError_t launch_fill(cudaStream_t stream, const strided_copy& target, const std::byte* value,
@@ -21,8 +21,8 @@ cudaError_t launch_fill(cudaStream_t stream, const strided_copy& target, const s
 cudaError_t launch_scatter(cudaStream_t stream, const scatter_list& list);
 
 /// Sends `bytes` from `from` to a mailbox.
-cudaError_t launch_post(cudaStream_t stream, const std::byte* from, index bytes,
-                        std::uint64_t* packets, std::uint32_t request);
+cudaError_t launch_mailbox_send(cudaStream_t stream, const std::byte* from, index bytes,
+                                std::uint64_t* packets, std::uint32_t request);
 
 /// Stores `value`, of 4 or 8 bytes, at `word`, and sends what was there to a mailbox.
 cudaError_t launch_exchange(cudaStream_t stream, std::byte* word, std::span<const std::byte> value,

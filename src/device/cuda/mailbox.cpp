@@ -15,8 +15,8 @@ namespace twin::detail::cuda {
 namespace {
 
 constexpr std::size_t payload = sizeof(std::uint32_t);
-constexpr std::size_t packets_in_a_box = backend::most_fetch_bytes / payload;
-constexpr std::size_t boxes_at_a_time = 64;
+constexpr std::size_t packets_per_mailbox = backend::most_fetch_bytes / payload;
+constexpr std::size_t mailboxes_per_allocation = 64;
 
 /// Tens of microseconds, so a read that is answered promptly never asks the driver.
 constexpr int polls_between_checks = 2048;
@@ -26,18 +26,19 @@ constexpr int polls_between_checks = 2048;
 mailboxes::mailbox mailboxes::take() {
   const std::scoped_lock lock(mutex_);
   if (free_.empty()) {
-    constexpr std::size_t bytes = boxes_at_a_time * packets_in_a_box * sizeof(std::uint64_t);
+    constexpr std::size_t bytes =
+        mailboxes_per_allocation * packets_per_mailbox * sizeof(std::uint64_t);
     void* memory = nullptr;
     check(*gpu_, cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), "making a mailbox");
     std::memset(memory, 0, bytes);
-    for (std::size_t i = 0; i < boxes_at_a_time; ++i) {
-      free_.push_back({static_cast<std::uint64_t*>(memory) + i * packets_in_a_box, 0});
+    for (std::size_t i = 0; i < mailboxes_per_allocation; ++i) {
+      free_.push_back({static_cast<std::uint64_t*>(memory) + i * packets_per_mailbox, 0});
     }
   }
   mailbox box = free_.back();
   free_.pop_back();
   if (++box.request == 0) {  // An old packet could now pass for a new one.
-    std::fill_n(box.packets, packets_in_a_box, 0);
+    std::fill_n(box.packets, packets_per_mailbox, 0);
     box.request = 1;
   }
   return box;
@@ -64,7 +65,7 @@ std::uint32_t mailboxes::await(cudaStream_t stream, const std::uint64_t& packet,
 
 void mailboxes::fetch(cudaStream_t stream, const std::byte* from, std::span<std::byte> to) {
   const mailbox box = take();
-  check(*gpu_, launch_post(stream, from, std::ssize(to), box.packets, box.request),
+  check(*gpu_, launch_mailbox_send(stream, from, std::ssize(to), box.packets, box.request),
         "reading a value");
   receive(stream, box, to);
 }

@@ -10,7 +10,7 @@
 
 namespace twin::detail::cuda {
 
-/// Reads small values with the least delay: a kernel stores them in mapped pinned memory, which the
+/// Reads small values with minimal latency: a kernel stores them in mapped pinned memory, which the
 /// host polls. Each 8-byte packet has 4 bytes of data and the number of the request, so a packet
 /// that has arrived is whole, and the kernel needs no fence.
 class mailboxes {

@@ -11,7 +11,7 @@ namespace twin::detail {
 namespace {
 
 constexpr std::size_t queue_depth = 1024;
-constexpr std::size_t most_abandoned = 256;
+constexpr std::size_t max_abandoned = 256;
 
 }  // namespace
 
@@ -25,11 +25,11 @@ struct scheduler::stream : std::enable_shared_from_this<stream> {
     return done + waiting.size() + (running ? 1 : 0);
   }
 
-  /// Passes the waits at the head that are over, or that lead only to such waits. Runs no work.
-  void shed_waits_until(std::uint64_t position) {
+  /// Drops the leading waits that are satisfied, or depend only on such waits. Runs no work.
+  void drop_satisfied_waits(std::uint64_t position) {
     while (done < position && !running && waiting.front().after.on) {
       const point& after = waiting.front().after;
-      after.on->shed_waits_until(after.position);
+      after.on->drop_satisfied_waits(after.position);
       if (after.on->done < after.position) return;
       waiting.pop_front();
       ++done;
@@ -62,7 +62,7 @@ void scheduler::destroy_stream(stream* gone) {
   abandoned_.push_back(gone->shared_from_this());
   std::erase(live_, abandoned_.back());
   std::erase_if(abandoned_, [](const auto& each) { return each->done == each->end(); });
-  if (abandoned_.size() <= most_abandoned) return;
+  if (abandoned_.size() <= max_abandoned) return;
   const point oldest{abandoned_.front(), abandoned_.front()->end()};
   lock.unlock();
   run_until(oldest);
@@ -79,7 +79,7 @@ void scheduler::enqueue(stream* on, std::function<void()> work) {
 
 void scheduler::enqueue_wait(stream* on, const point& earlier) {
   const std::scoped_lock lock(mutex_);
-  on->shed_waits_until(on->end());  // One that only follows others is never run.
+  on->drop_satisfied_waits(on->end());  // A stream that holds only waits is never run.
   on->waiting.push_back({nullptr, earlier});
 }
 

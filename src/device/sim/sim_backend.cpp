@@ -20,10 +20,10 @@ namespace twin::detail {
 namespace {
 
 /// The same as on a CUDA GPU.
-constexpr index largest_pitch = std::numeric_limits<std::int32_t>::max();
+constexpr index max_dma_pitch = std::numeric_limits<std::int32_t>::max();
 
 /// Frees wait in their streams like all other work. Past this many bytes they are made to happen.
-constexpr index most_bytes_being_freed = 64 * MiB;
+constexpr index max_pending_free_bytes = 64 * MiB;
 
 scheduler::stream* as_stream(stream_handle stream) noexcept {
   return static_cast<scheduler::stream*>(stream);
@@ -53,7 +53,7 @@ dma_copy::end checked_end(const dma_copy& copy, dma_copy::end end) {
     end.data = soft_texture_store::texels(end.texture) + (z * end.slice_rows + y) * end.row_pitch +
                x * shape.texel_size;
   } else if ((copy.height > 1 || copy.depth > 1) &&
-             (end.row_pitch < copy.width || end.row_pitch > largest_pitch ||
+             (end.row_pitch < copy.width || end.row_pitch > max_dma_pitch ||
               (copy.depth > 1 && end.slice_rows < copy.height))) {
     fail<device_error>("twin: sim refused a copy of width {} with pitch {}", copy.width,
                        end.row_pitch);
@@ -77,7 +77,7 @@ sim_backend::sim_backend(int ordinal)
       default_stream_(scheduler_->create_stream()) {}
 
 device_limits sim_backend::limits() const {
-  return {sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), largest_pitch};
+  return {sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), max_dma_pitch};
 }
 
 void sim_backend::fail_call(index n, sim::failure how) noexcept {
@@ -123,10 +123,10 @@ void sim_backend::deallocate(stream_handle stream, std::byte* data) {
   // A free that should have waited does most harm early, so this alone runs as soon as it may.
   const index bytes = immortal<sim_memory>().size_of(data);
   const bool idle = scheduler_->is_reached(scheduler_->now(as_stream(stream)));
-  const bool backlog = (bytes_being_freed_ += bytes) > most_bytes_being_freed;
+  const bool backlog = (pending_free_bytes_ += bytes) > max_pending_free_bytes;
   scheduler_->enqueue(as_stream(stream), [this, data, bytes] {
     immortal<sim_memory>().deallocate(data);
-    bytes_being_freed_ -= bytes;
+    pending_free_bytes_ -= bytes;
   });
   if (idle || backlog) scheduler_->run_until(scheduler_->now(as_stream(stream)));
 }
@@ -183,7 +183,7 @@ void sim_backend::synchronize_stream(stream_handle stream) {
   synchronize_event(&end);
 }
 
-void sim_backend::require_in_reach(const address_span& span, memory_kind kind) {
+void sim_backend::require_accessible(const address_span& span, memory_kind kind) {
   const memory_space space = immortal<sim_memory>().classify(span.begin, span.bytes);
   if (kind == memory_kind::pinned && space.kind != memory_kind::pinned) {
     fail<device_error>("a copy used host memory that was not pinned");
@@ -197,8 +197,8 @@ void sim_backend::require_in_reach(const address_span& span, memory_kind kind) {
 void sim_backend::enqueue_copy(stream_handle stream, const strided_copy& copy, memory_kind from,
                                memory_kind to) {
   enqueue(stream, [=, this] {
-    require_in_reach(span_of(copy, side::from), from);
-    require_in_reach(span_of(copy, side::to), to);
+    require_accessible(span_of(copy, side::from), from);
+    require_accessible(span_of(copy, side::to), to);
     if (immortal<sim_memory>().is_read_only(span_of(copy, side::to).begin)) {
       fail<device_error>("a copy wrote to host memory that was pinned as read-only");
     }

@@ -59,7 +59,7 @@ class sim_backend final : public backend {
   void enqueue(stream_handle stream, std::function<void()> work);
   void enqueue_copy(stream_handle stream, const strided_copy& copy, memory_kind from,
                     memory_kind to);
-  void require_in_reach(const address_span& span, memory_kind kind);
+  void require_accessible(const address_span& span, memory_kind kind);
 
   int ordinal_;
   scheduler* scheduler_;
@@ -68,7 +68,7 @@ class sim_backend final : public backend {
   std::atomic<index> calls_{0};
   std::atomic<index> failing_call_{0};
   std::atomic<sim::failure> failure_{sim::failure::passing};
-  std::atomic<index> bytes_being_freed_{0};
+  std::atomic<index> pending_free_bytes_{0};
 };
 
 }  // namespace twin::detail

@@ -30,7 +30,7 @@ class kernel_table {
   }
 
  private:
-  static inline constinit std::array<Kernels*, most_platforms> by_platform_{};
+  static inline constinit std::array<Kernels*, max_platforms> by_platform_{};
 };
 
 }  // namespace twin::detail
