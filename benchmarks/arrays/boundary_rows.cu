@@ -78,13 +78,23 @@ void run_tracked(samples& taken) {
   const std::int64_t pinned_before = twin::pinned_memory_in_use();
   twin::matrix<word> grid({rows, width});
   twin::matrix<word> next({rows, width});
-  fill_on_device(grid.overwrite(gpu).data(), {rows * width}, 1);
+  auto start = grid.overwrite(gpu);
+  fill_on_device(start.data(), {rows * width}, 1);
+  start.close();
   taken.run(
       [&](int step) {
-        write_boundary(grid.row(0).overwrite(twin::host).data(), step);
-        stencil(grid.read(gpu).data(), next.overwrite(gpu).data());
+        {
+          const auto boundary = grid.row(0).overwrite(twin::host);
+          write_boundary(boundary.data(), step);
+        }
+        {
+          const auto from = grid.read(gpu);
+          const auto to = next.overwrite(gpu);
+          stencil(from.data(), to.data());
+        }
         std::swap(grid, next);
-        return sum_of(grid.row(watched_row).read(twin::host).data());
+        const auto watched = grid.row(watched_row).read(twin::host);
+        return sum_of(watched.data());
       },
       [&] { return twin::pinned_memory_in_use() - pinned_before; });
 }

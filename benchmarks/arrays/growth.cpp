@@ -1,5 +1,5 @@
 // Costs that must not grow with an array's history, or with the part of it that a call leaves
-// alone. Each runs on the simulated device at one size and at ten times that size.
+// alone. Each runs on the simulated device at one size and at a multiple of it.
 
 #include <algorithm>
 #include <twin/array.hpp>
@@ -118,11 +118,11 @@ void repeated_rows(report& out) {
     return summarise(name, {std::max(static_cast<double>(pinned), 4096.0)}, {}, right);
   };
   out.add({.row = {.name = "scaling/pinned",
-                   .title = "Pinned memory after ten times as many copies of one row",
+                   .title = "Pinned memory after a hundred times as many copies of one row",
                    .must = 10.0 / 12,
                    .unit = "B"},
            .twin = entry("twinarray", 1000),
-           .baselines = {entry("a tenth as many", 100)}});
+           .baselines = {entry("a hundredth as many", 10)}});
 }
 
 using diagonal_reader = std::vector<int> (*)(const twin::vector<int>& diagonal);
