@@ -15,9 +15,6 @@ namespace twin::detail {
 using stream_handle = void*;
 using event_handle = void*;
 
-/// What a device may do to pinned host memory.
-enum class page_access : std::uint8_t { read_write, read_only };
-
 struct device_limits {
   index memory_bytes = 0;
   index max_pitch = 0;
@@ -82,16 +79,15 @@ class backend {
   /// Gives back memory that was freed but kept for reuse.
   virtual void trim() = 0;
 
-  /// Page-locks host memory for every device of this kind. May wait, and may say no.
-  virtual bool pin(std::byte* data, index bytes, page_access access) noexcept = 0;
-  virtual void unpin(std::byte* data) noexcept = 0;
-
   /// Whether this device's kernels and copies can use the memory of another of its kind.
   virtual bool reaches(backend& peer) = 0;
 
   virtual stream_handle default_stream() = 0;
   virtual stream_handle create_stream() = 0;
   virtual void destroy_stream(stream_handle stream) noexcept = 0;
+
+  /// Whether a graph capture keeps the library off the stream for now. A call that is given such a
+  /// stream all the same may throw access_error.
   virtual bool is_capturing(stream_handle stream) = 0;
 
   /// An event that completes after the work now on `stream`. The caller must `recycle` it.

@@ -8,12 +8,14 @@ namespace {
 constexpr std::size_t most_service_queues = 32;
 }
 
-device_state::device_state(device_kind kind, int ordinal, backend* driver, texture_store& textures)
-    : kind_(kind),
+device_state::device_state(detail::platform& owner, int ordinal, backend* driver,
+                           texture_store& textures)
+    : platform_(&owner),
+      kind_(owner.traits().kind),
       ordinal_(ordinal),
       driver_(driver),
       textures_(&textures),
-      name_(has_memory() ? driver->name() : "cpu") {
+      name_(has_memory() ? driver->name() : std::string(owner.traits().name)) {
   if (has_memory()) {
     budget = size_setting("TWIN_DEVICE_MEMORY").value_or(driver->limits().memory_bytes);
   }
@@ -31,7 +33,9 @@ std::shared_ptr<queue> device_state::make_queue() {
 }
 
 std::shared_ptr<queue> device_state::usable_queue_of(const timeline& line) const {
-  if (&line == default_->line().get()) return default_;
+  if (&line == default_->line().get()) {
+    return default_->line()->is_capturing() ? nullptr : default_;
+  }
   if (&line.device() != driver_ || driver_->is_lost()) return nullptr;
   auto owned = line.owned_queue.lock();
   return owned && !owned->is_capturing() ? owned : nullptr;

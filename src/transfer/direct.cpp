@@ -62,7 +62,7 @@ void write_in_steps(const queue& on, const std::function<void(std::atomic<bool>&
   try {
     steps(wrote);
     return;
-  } catch (const error&) {
+  } catch (const std::exception&) {
     if (!wrote || driver.is_lost()) throw;
   }
   try {

@@ -1,12 +1,11 @@
-// Timing by pairs of CUDA events.
+#include "device/cuda/cuda_stopwatch.hpp"
 
 #include <algorithm>
 #include <map>
 #include <vector>
 
+#include "device/cuda/context.hpp"
 #include "device/cuda/cuda_backend.hpp"
-#include "device/cuda/platform.hpp"
-#include "device/stopwatch.hpp"
 
 namespace twin::detail::cuda {
 
@@ -41,6 +40,7 @@ class event_clock {
   [[nodiscard]] backend& gpu() const noexcept { return *gpu_; }
 
   stamp record(stream_handle stream) {
+    require_unblocked(*gpu_, stream);
     cudaEvent_t event = nullptr;
     if (const std::scoped_lock lock(spare_mutex_); !spare_.empty()) {
       event = spare_.back();
@@ -100,13 +100,11 @@ class event_stopwatch final : public stopwatch {
       return;
     }
     const current_device guard(clock_->gpu());
-    const beside_capture relaxed;
     end_ = clock_->record(stream_);
   }
 
   std::optional<reading> read() override {
     const current_device guard(clock_->gpu());
-    const beside_capture relaxed;
     const auto time = end_.event ? clock_->between(start_, end_) : 0;
     const auto since_anchor = time ? clock_->between(anchor_, start_) : std::nullopt;
     if (!since_anchor) return std::nullopt;
@@ -124,9 +122,8 @@ class event_stopwatch final : public stopwatch {
 
 }  // namespace
 
-std::unique_ptr<stopwatch> start_stopwatch(backend& gpu, stream_handle stream) {
+std::unique_ptr<stopwatch> start_event_stopwatch(backend& gpu, stream_handle stream) {
   const current_device guard(gpu);
-  const beside_capture relaxed;
   return std::make_unique<event_stopwatch>(event_clock::of(gpu), stream);
 }
 

@@ -3,25 +3,13 @@
 #include <cstddef>
 #include <twin/detail/elementwise_core.hpp>
 
-#include "ops/common/op_call.hpp"
+#include "ops/common/kernel_table.hpp"
 #include "ops/common/walk.hpp"
+#include "ops/elementwise/function_table.hpp"
 
 namespace twin::detail {
 
-constexpr int operand_count(map_function function) noexcept {
-  return function <= map_function::pow ? 2 : 1;
-}
-
-/// Whether `function` is defined for numbers of this kind.
-constexpr bool takes(map_function function, element_kind kind) noexcept {
-  using enum map_function;
-  if (function == minimum || function == maximum) return kind != element_kind::complex;
-  if (function >= sqrt && function <= tanh) return kind != element_kind::signed_integer;
-  if (function >= floor && function <= round) return kind == element_kind::real;
-  return true;
-}
-
-/// Whether it leaves them as they are, and so needs no kernel.
+/// Whether `function` leaves numbers of this kind as they are, and so needs no kernel.
 constexpr bool is_identity(map_function function, element_kind kind) noexcept {
   return (function == map_function::conj || function == map_function::real) &&
          kind != element_kind::complex;
@@ -43,8 +31,9 @@ struct map_job {
   input inputs[2];
 };
 
-/// Both enqueue the job at the place of the call.
+/// Enqueues the job at the place of the call.
 void map_on_cpu(const op_call& call, const map_job& job);
-void map_on_cuda(const op_call& call, const map_job& job);
+
+using map_kernels = kernel_table<decltype(map_on_cpu)>;
 
 }  // namespace twin::detail

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "array/operation.hpp"
+#include "array/reservation.hpp"
 #include "base/sizes.hpp"
 #include "base/text.hpp"
 #include "ops/linalg/factors.hpp"
@@ -118,6 +119,7 @@ double estimate_one_norm(index order, const Times& times) {
 }  // namespace
 
 double rcond(const factorisation& lu, const call& how) {
+  const operand_reservation unshared;  // Nothing writes to a factorisation.
   const working_factors working = working_factors_of(lu);
   const auto sums = vector<const double>(working.lu.column_sums).to_vector(how.where);
   if (sums.empty()) return 1;
@@ -151,6 +153,7 @@ double rcond(const factorisation& lu, const call& how) {
 }
 
 determinant log_determinant(const factorisation& lu, const call& how) {
+  const operand_reservation unshared;  // Nothing writes to a factorisation.
   determinant result{.sign = 1, .log_abs = 0};
   if (lu.pivots->elements.size() == 0) return result;
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "array/operation.hpp"
+#include "array/reservation.hpp"
 #include "base/text.hpp"
 #include "ops/linalg/checks.hpp"
 #include "ops/linalg/factors.hpp"
@@ -97,6 +98,7 @@ void substitute(const array_ref& out, const factorisation& lu, const array_ref& 
 }
 
 factorisation factorise(const array_ref& a, const call& how) {
+  const operand_reservation reserved{reading(a)};
   require_square(a, how);
   factorisation lu = factorise_square(a, true, how);
   set_label(lu.factors, "LU factors");
@@ -105,12 +107,14 @@ factorisation factorise(const array_ref& a, const call& how) {
 
 array_ref solve(const array_ref& out, const factorisation& lu, const array_ref& b,
                 const call& how) {
+  const operand_reservation reserved{writing(out), reading(b)};
   array_ref result = checked_result(out, lu.factors, b, how);
   substitute(result, lu, b, system_form::plain, how);
   return result;
 }
 
 array_ref solve(const array_ref& out, const array_ref& a, const array_ref& b, const call& how) {
+  const operand_reservation reserved{writing(out), reading(a), reading(b)};
   require_square(a, how);
   array_ref result = checked_result(out, a, b, how);
   substitute(result, factorise_square(a, false, how), b, system_form::plain, how);

@@ -4,10 +4,14 @@
 #include <twin/detail/reduction_core.hpp>
 
 #include "base/strided_copy.hpp"
-#include "ops/common/op_call.hpp"
+#include "ops/common/kernel_table.hpp"
 #include "ops/common/walk.hpp"
 
 namespace twin::detail {
+
+TWIN_KERNEL constexpr bool gives_position(reduction which) noexcept {
+  return which == reduction::argmin || which == reduction::argmax || which == reduction::abs_argmax;
+}
 
 /// A reduction of one view to one element of the same memory, which may be in the view.
 struct reduce_job {
@@ -17,9 +21,7 @@ struct reduce_job {
   const std::byte* input;
   std::byte* output;
 
-  [[nodiscard]] TWIN_KERNEL bool wants_position() const noexcept {
-    return which >= reduction::argmin;
-  }
+  [[nodiscard]] TWIN_KERNEL bool wants_position() const noexcept { return gives_position(which); }
 };
 
 /// Evenly spaced elements.
@@ -54,8 +56,12 @@ void reduce_on_cpu(const op_call& call, const reduce_job& job);
 void cumsum_on_cpu(const op_call& call, const sweep_job& job);
 void sort_on_cpu(const op_call& call, const sweep_job& job);
 
-void reduce_on_cuda(const op_call& call, const reduce_job& job);
-void cumsum_on_cuda(const op_call& call, const sweep_job& job);
-void sort_on_cuda(const op_call& call, const sweep_job& job);
+struct reduction_kernel_set {
+  decltype(&reduce_on_cpu) reduce;
+  decltype(&cumsum_on_cpu) cumsum;
+  decltype(&sort_on_cpu) sort;
+};
+
+using reduction_kernels = kernel_table<const reduction_kernel_set>;
 
 }  // namespace twin::detail
