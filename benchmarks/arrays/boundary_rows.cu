@@ -128,7 +128,7 @@ void boundary_rows(report& out) {
 
   // A target that is a fixed figure stands as the first baseline.
   const auto add = [&](const std::string& name, const std::string& what, const char* unit,
-                       std::vector<double> samples::*figure, std::optional<double> limit) {
+                       std::vector<double> samples::* figure, std::optional<double> limit) {
     result measured{
         .row = {.name = "boundary_rows/" + name,
                 .title = "A stencil on 512 MiB; the host writes a row and reads one: " + what,

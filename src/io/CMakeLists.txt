@@ -20,6 +20,5 @@ target_sources(twin_core PRIVATE
   numbers.cpp
   open_file.cpp
   output_file.cpp
-  read_out.cpp
   save.cpp
   sequence.cpp)
