@@ -10,41 +10,56 @@ namespace {
 using detail::element_type;
 using detail::type_of;
 
-/// In the order of their constants, from TWIN_BOOL.
-constexpr std::array named_types{type_of<bool>,
-                                 type_of<std::int8_t>,
-                                 type_of<std::int16_t>,
-                                 type_of<std::int32_t>,
-                                 type_of<std::int64_t>,
-                                 type_of<std::uint8_t>,
-                                 type_of<std::uint16_t>,
-                                 type_of<std::uint32_t>,
-                                 type_of<std::uint64_t>,
-                                 type_of<float>,
-                                 type_of<double>,
-                                 type_of<std::complex<float>>,
-                                 type_of<std::complex<double>>};
-static_assert(named_types.size() == TWIN_COMPLEX128 && TWIN_MAX_RANK == max_rank);
+struct named_type {
+  twin_type code;
+  element_type type;
+};
+
+constexpr auto named_types = std::to_array<named_type>({
+    {TWIN_BOOL, type_of<bool>},
+    {TWIN_INT8, type_of<std::int8_t>},
+    {TWIN_INT16, type_of<std::int16_t>},
+    {TWIN_INT32, type_of<std::int32_t>},
+    {TWIN_INT64, type_of<std::int64_t>},
+    {TWIN_UINT8, type_of<std::uint8_t>},
+    {TWIN_UINT16, type_of<std::uint16_t>},
+    {TWIN_UINT32, type_of<std::uint32_t>},
+    {TWIN_UINT64, type_of<std::uint64_t>},
+    {TWIN_FLOAT32, type_of<float>},
+    {TWIN_FLOAT64, type_of<double>},
+    {TWIN_COMPLEX64, type_of<std::complex<float>>},
+    {TWIN_COMPLEX128, type_of<std::complex<double>>},
+});
+static_assert(TWIN_MAX_RANK == max_rank);
+
+/// `named_types` by code, as every `twin_get` looks one up. An unused code has the size zero.
+constexpr auto types_by_code = [] {
+  std::array<element_type, std::ranges::max(named_types, {}, &named_type::code).code + 1> types{};
+  for (const auto& [code, type] : named_types) types.at(code) = type;
+  return types;
+}();
 
 constexpr index largest_struct = index{1} << 30;
 
 }  // namespace
 
 element_type type_from(const call& from, twin_type type) {
-  if (type >= TWIN_BOOL && type <= TWIN_COMPLEX128) return named_types[type - TWIN_BOOL];
+  if (type >= 0 && type < std::ssize(types_by_code) && types_by_code[type].size != 0) {
+    return types_by_code[type];
+  }
   const index size = index{type} - TWIN_STRUCT;
   if (size < 1 || size > largest_struct) from.fail("{} is not a twin_type", type);
   return {detail::element_kind::other, size};
 }
 
 twin_type code_of(element_type type) noexcept {
-  const auto found = std::ranges::find(named_types, type);
-  if (found != named_types.end()) return TWIN_BOOL + (found - named_types.begin());
+  const auto found = std::ranges::find(named_types, type, &named_type::type);
+  if (found != named_types.end()) return found->code;
   return type.size <= largest_struct ? TWIN_STRUCT + type.size : 0;
 }
 
 element_type type_named(std::string_view name) {
-  for (const element_type type : named_types) {
+  for (const auto& [code, type] : named_types) {
     if (detail::name_of(type) == name) return type;
   }
   return name == "float16" ? type_of<float>

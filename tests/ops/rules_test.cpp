@@ -362,5 +362,17 @@ TEST_P(maths_rules, a_scalar_stands_for_every_element_under_a_function_that_chan
   }
 }
 
+TEST_P(maths_rules, a_function_from_later_headers_is_refused_and_changes_nothing) {
+  constexpr twin::detail::map_function function{255};
+  constexpr twin::detail::reduction reduction{255};
+  const auto a = int32s::from({1, 2});
+  const auto out = twin::scalar<std::int32_t>::from(7);
+  const twin::source_line here;
+  EXPECT_THROW(twin::detail::map_into(function, a.ref(), {&a.ref()}, {}, gpu(), here), twin::error);
+  EXPECT_THROW(twin::detail::reduce_into(reduction, out.ref(), a.ref(), gpu(), here), twin::error);
+  EXPECT_VALUES(a, 1, 2);
+  EXPECT_EQ(out.get(), 7);
+}
+
 }  // namespace
 }  // namespace twin_test
