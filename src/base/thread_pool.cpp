@@ -9,6 +9,7 @@
 #include <csignal>
 #include <exception>
 #include <list>
+#include <optional>
 #include <system_error>
 #include <thread>
 #include <twin/settings.hpp>
@@ -137,9 +138,7 @@ class alignas(cache_line) worker {
   void set(state next) {
     state_ = next;
     if (sleepers_ == 0) return;
-    {
-      const std::scoped_lock lock(mutex_);
-    }  // Whoever is about to sleep has now done so.
+    { const std::scoped_lock lock(mutex_); }  // Whoever is about to sleep has now done so.
     changed_.notify_all();
   }
 
@@ -165,7 +164,7 @@ class pool {
   void run(job& work, int threads) {
     const int available = hire(threads - 1);
     std::vector<worker*> team;
-    team.reserve(static_cast<std::size_t>(available));
+    team.reserve(static_cast<std::size_t>(available));  // Nothing throws after this.
     for (int i = 0; i < available; ++i) {
       if (workers_[i]->offer(work, team.size() + 1)) team.push_back(workers_[i]);
     }
@@ -193,7 +192,7 @@ class pool {
         workers_[hired_] = &made_.emplace_back();
         std::thread(&worker::serve, workers_[hired_]).detach();
       }
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer only costs speed
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer only costs speed
     }
     pthread_sigmask(SIG_SETMASK, &previous, nullptr);
     return std::min<int>(wanted, hired_);
@@ -208,18 +207,22 @@ class pool {
 
 }  // namespace
 
-void parallel_for(index count, const std::function<void(index)>& task) {
+void run_tasks(index count, const std::function<void(index)>& task) {
   const auto threads = static_cast<int>(std::min<index>(count, thread_count()));
-  if (threads <= 1) {
-    for (index i = 0; i < count; ++i) task(i);
+  std::optional<job> shared;
+  try {
+    if (threads > 1) immortal<pool>().run(shared.emplace(count, task, threads), threads);
+  } catch (const std::bad_alloc&) {
+    shared.reset();
+  }
+  if (shared) {
+    shared->rethrow();
     return;
   }
-  job work(count, task, threads);
-  immortal<pool>().run(work, threads);
-  work.rethrow();
+  for (index i = 0; i < count; ++i) task(i);
 }
 
-void parallel_ranges(index count, index grain, const std::function<void(index, index)>& part) {
+void run_ranges(index count, index grain, const std::function<void(index, index)>& part) {
   // A few parts for each thread even out threads that start late or run slowly.
   const index parts = std::clamp<index>(count / grain, 1, index{4} * thread_count());
   parallel_for(parts,

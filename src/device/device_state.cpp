@@ -5,8 +5,20 @@
 namespace twin::detail {
 
 namespace {
+
 constexpr std::size_t max_service_queues = 32;
+
+std::shared_ptr<queue> queue_on_new_stream(device_state& device, queue::kind what) {
+  const stream_handle stream = device.driver().create_stream();
+  try {
+    return std::make_shared<queue>(device, stream, what);
+  } catch (...) {
+    device.driver().destroy_stream(stream);
+    throw;
+  }
 }
+
+}  // namespace
 
 device_state::device_state(detail::platform& owner, int ordinal, backend* driver,
                            texture_store& textures)
@@ -27,7 +39,7 @@ device_state::device_state(detail::platform& owner, int ordinal, backend* driver
 std::shared_ptr<queue> device_state::make_queue() {
   if (!has_memory()) return std::make_shared<queue>(*this, nullptr, queue::kind::owned);
   driver_->require_usable();
-  auto made = std::make_shared<queue>(*this, driver_->create_stream(), queue::kind::owned);
+  auto made = queue_on_new_stream(*this, queue::kind::owned);
   made->line()->owned_queue = made;
   return made;
 }
@@ -53,8 +65,7 @@ std::shared_ptr<queue> device_state::service_queue() {
   if (service_.size() == max_service_queues) {
     return service_[next_shared_service_++ % max_service_queues];
   }
-  return service_.emplace_back(
-      std::make_shared<queue>(*this, driver_->create_stream(), queue::kind::service));
+  return service_.emplace_back(queue_on_new_stream(*this, queue::kind::service));
 }
 
 std::vector<fence> device_state::service_work() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/heap_reserve.hpp"
 #include "base/text.hpp"
 
 namespace twin::detail {
@@ -154,10 +155,15 @@ void timeline::detach_stream() noexcept {
 }
 
 void fence::outlast() const {
-  try {
-    wait();
-  } catch (const device_error&) {
-    if (!is_lost()) throw;
+  for (int attempt = 0;; relieve_heap(attempt++)) {
+    try {
+      wait();
+      return;
+    } catch (const device_error&) {
+      if (!is_lost()) throw;
+      return;
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): its caller is cleaning up
+    }
   }
 }
 

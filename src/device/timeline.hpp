@@ -19,7 +19,7 @@ class timeline {
  public:
   using event = std::shared_ptr<void>;
 
-  timeline(backend& device, stream_handle stream) noexcept : device_(&device), stream_(stream) {}
+  timeline(backend& device, stream_handle stream) : device_(&device), stream_(stream) {}
 
   [[nodiscard]] backend& device() const noexcept { return *device_; }
 

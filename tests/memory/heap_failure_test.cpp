@@ -84,6 +84,9 @@ const std::array cases{
               }},
     heap_case{"clone", [](scene& s) { s.a = s.a.clone(); }},
     heap_case{"map", [](scene& s) { twin::add_into(s.a, s.a, s.a, s.stream); }},
+    heap_case{"map_on_cpu", [](scene& s) { twin::add_into(s.a, s.a, s.a, twin::device::cpu()); }},
+    heap_case{"sort_on_cpu",
+              [](scene& s) { twin::sort_into(s.a.column(3), s.a.column(3), twin::device::cpu()); }},
     heap_case{"sum", [](scene& s) { twin::sum_into(s.a.slice(8, 3), s.a.row(4), s.stream); }},
     heap_case{"product",
               [](scene& s) {

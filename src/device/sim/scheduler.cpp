@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/environment.hpp"
+#include "base/heap_reserve.hpp"
 #include "device/stopwatch.hpp"
 
 namespace twin::detail {
@@ -59,7 +60,7 @@ scheduler::stream* scheduler::create_stream() {
 
 void scheduler::destroy_stream(stream* gone) {
   std::unique_lock lock(mutex_);
-  abandoned_.push_back(gone->shared_from_this());
+  finish_despite_bad_alloc([&] { abandoned_.push_back(gone->shared_from_this()); });
   std::erase(live_, abandoned_.back());
   std::erase_if(abandoned_, [](const auto& each) { return each->done == each->end(); });
   if (abandoned_.size() <= max_abandoned) return;
@@ -117,9 +118,12 @@ void scheduler::run_until(const point& wanted) {
   std::unique_lock lock(mutex_);
   std::vector<stream*> runnable;
   while (wanted.on->done < wanted.position) {
-    ++search_;
-    runnable.clear();
-    find_runnable(wanted, runnable);
+    // A wait must not end early: the work may point into its caller's stack.
+    finish_despite_bad_alloc([&] {
+      ++search_;
+      runnable.clear();
+      find_runnable(wanted, runnable);
+    });
     if (runnable.empty()) {  // Another thread is running what this one needs.
       stepped_.wait(lock);
       continue;

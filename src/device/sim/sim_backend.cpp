@@ -8,6 +8,7 @@
 #include <twin/check.hpp>
 #include <vector>
 
+#include "base/heap_reserve.hpp"
 #include "base/sizes.hpp"
 #include "base/text.hpp"
 #include "device/cpu/host_copy.hpp"
@@ -124,9 +125,11 @@ void sim_backend::deallocate(stream_handle stream, std::byte* data) {
   const index bytes = immortal<sim_memory>().size_of(data);
   const bool idle = scheduler_->is_reached(scheduler_->now(as_stream(stream)));
   const bool backlog = (pending_free_bytes_ += bytes) > max_pending_free_bytes;
-  scheduler_->enqueue(as_stream(stream), [this, data, bytes] {
-    immortal<sim_memory>().deallocate(data);
-    pending_free_bytes_ -= bytes;
+  finish_despite_bad_alloc([&] {
+    scheduler_->enqueue(as_stream(stream), [this, data, bytes] {
+      immortal<sim_memory>().deallocate(data);
+      pending_free_bytes_ -= bytes;
+    });
   });
   if (idle || backlog) scheduler_->run_until(scheduler_->now(as_stream(stream)));
 }

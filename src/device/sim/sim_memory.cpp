@@ -7,6 +7,7 @@
 #include <new>
 #include <twin/check.hpp>
 
+#include "base/heap_reserve.hpp"
 #include "base/sizes.hpp"
 
 namespace twin::detail {
@@ -43,7 +44,8 @@ std::byte* sim_memory::allocate(device_state& owner, index bytes) {
   }
   const std::scoped_lock lock(mutex_);
   ever_used_ = true;
-  ranges_.insert_or_assign(data, entry{bytes, {memory_kind::device, &owner}, std::move(guard)});
+  finish_despite_bad_alloc([&] { ranges_.try_emplace(data); });
+  ranges_.at(data) = {bytes, {memory_kind::device, &owner}, std::move(guard)};
   return data;
 }
 
