@@ -209,7 +209,7 @@ TEST_P(waiting, a_thread_that_waits_for_an_array_does_not_lock_others_out_of_it)
   const auto x = counted_at(host, 1000);
   std::atomic<bool> reading = false;
   std::atomic<bool> finished = false;
-  if (GetParam() == "sim") {  // Its kernels run on the thread that waits, so this one blocks it.
+  if (GetParam() != "cuda") {  // Kernels run on the thread that waits, so this one blocks it.
     twin::launch(busy, 1, [&](index) {
       reading = true;
       for (int i = 0; i < 2000 && !finished; ++i)
@@ -225,7 +225,7 @@ TEST_P(waiting, a_thread_that_waits_for_an_array_does_not_lock_others_out_of_it)
   reader = std::jthread([&] { EXPECT_EQ(head.to_vector(), counting(500, 1)); });
   do {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  } while (GetParam() == "sim" && !reading);
+  } while (GetParam() != "cuda" && !reading);
   EXPECT_EQ(x.info().bytes, 4000);
   EXPECT_EQ(x.get(700), 700);
   EXPECT_FALSE(closed.was_passed());

@@ -38,6 +38,8 @@ TEST_F(deferred_frees, an_array_is_freed_once_the_capture_has_ended_and_not_befo
       const auto scope = x->read_write(at);
       data = reinterpret_cast<const std::byte*>(scope.data());
     }
+    // With the stream idle, an early free would show at once. The library is not told.
+    driver.synchronize_stream(at.queue()->handle());
     capture(at);
     x.reset();
     twin::trim_caches();

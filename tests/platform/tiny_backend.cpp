@@ -4,6 +4,7 @@
 #include <new>
 #include <optional>
 #include <twin/check.hpp>
+#include <vector>
 
 #include "base/page_guard.hpp"
 #include "base/sizes.hpp"
@@ -49,10 +50,37 @@ std::byte* tiny_backend::allocate(stream_handle /*stream*/, index bytes) {
   return data;
 }
 
-void tiny_backend::deallocate(stream_handle /*stream*/, std::byte* data) {
+void tiny_backend::deallocate(stream_handle stream, std::byte* data) {
+  const auto release = [this, data] {
+    const std::scoped_lock lock(mutex_);
+    allocations_.erase(data);
+    ::operator delete(data, alignment);
+  };
+  if (now(stream).is_done()) {
+    release();
+  } else {
+    run_cpu_kernel(stream, release);
+  }
+}
+
+core::stream_handle tiny_backend::create_stream() {
   const std::scoped_lock lock(mutex_);
-  allocations_.erase(data);
-  ::operator delete(data, alignment);
+  return &streams_.emplace_back();
+}
+
+void tiny_backend::wait(stream_handle stream, event_handle event) {
+  static_cast<lazy_stream*>(stream)->enqueue([earlier = as_event(event)] { earlier.wait(); });
+}
+
+void tiny_backend::synchronize_event(event_handle event) {
+  require_usable();
+  as_event(event).wait();
+  require_usable();
+}
+
+void tiny_backend::synchronize_stream(stream_handle stream) {
+  lazy_stream::event end = now(stream);
+  synchronize_event(&end);
 }
 
 bool tiny_backend::try_dma(stream_handle stream, const core::dma_copy& copy) {
@@ -67,37 +95,53 @@ bool tiny_backend::try_dma(stream_handle stream, const core::dma_copy& copy) {
 
 void tiny_backend::copy_by_kernel(stream_handle stream, const strided_copy& copy,
                                   memory_kind /*from*/, memory_kind /*to*/) {
-  run_cpu_kernel(stream, [&] { copy_on_host(copy); });
+  run_cpu_kernel(stream, [copy] { copy_on_host(copy); });
 }
 
 void tiny_backend::fill(stream_handle stream, const strided_copy& target,
                         std::span<const std::byte> value) {
-  run_cpu_kernel(stream, [&] { fill_on_host(target, value); });
+  run_cpu_kernel(stream, [target, kept = std::vector(value.begin(), value.end())] {
+    fill_on_host(target, kept);
+  });
 }
 
 void tiny_backend::scatter(stream_handle stream, const core::scatter_list& list) {
-  run_cpu_kernel(stream, [&] {
-    for (index i = 0; i < list.count; ++i) {
-      std::copy_n(list.values + i * list.element_size, list.element_size,
-                  list.base + list.offsets[i]);
-    }
-  });
+  // Only a short list may be read now: a long one can be the target of an earlier copy.
+  const bool copied = list.is_inline();
+  run_cpu_kernel(
+      stream,
+      [list, copied, offsets = std::vector(list.offsets, list.offsets + (copied ? list.count : 0)),
+       values =
+           std::vector(list.values, list.values + (copied ? list.count * list.element_size : 0))] {
+        for (index i = 0; i < list.count; ++i) {
+          std::copy_n((copied ? values.data() : list.values) + i * list.element_size,
+                      list.element_size, list.base + (copied ? offsets.data() : list.offsets)[i]);
+        }
+      });
 }
 
 void tiny_backend::fetch(stream_handle stream, const std::byte* from, std::span<std::byte> to) {
   run_cpu_kernel(stream, [&] { std::copy_n(from, to.size(), to.data()); });
+  synchronize_stream(stream);
 }
 
 void tiny_backend::exchange(stream_handle stream, std::byte* word, std::span<std::byte> value) {
   run_cpu_kernel(stream, [&] { std::swap_ranges(value.begin(), value.end(), word); });
+  synchronize_stream(stream);
 }
 
-void tiny_backend::run_cpu_kernel(stream_handle /*stream*/, std::function<void()> kernel) {
+void tiny_backend::run_cpu_kernel(stream_handle stream, std::function<void()> kernel) {
   require_usable();
-  // Checked mode guards host pages against the program, not against a device.
-  std::optional<core::device_at_work> running;
-  if (twin::is_checking()) running.emplace();
-  kernel();
+  static_cast<lazy_stream*>(stream)->enqueue([this, kernel = std::move(kernel)] {
+    // Checked mode guards host pages against the program, not against a device.
+    std::optional<core::device_at_work> running;
+    if (twin::is_checking()) running.emplace();
+    try {
+      if (!is_lost()) kernel();
+    } catch (const std::exception& cause) {
+      set_fault(cause.what());
+    }
+  });
 }
 
 }  // namespace twin_test

@@ -1,17 +1,19 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <map>
 #include <mutex>
 
 #include "device/backend.hpp"
+#include "platform/lazy_stream.hpp"
 
 namespace twin_test {
 
 using twin::index;
 
-/// The least that a device can be: memory of its own, and streams whose work runs as it is
-/// enqueued, so that every event is complete when it is recorded.
+/// The least that a device can be: memory of its own, and streams whose work runs when the host
+/// waits for it.
 class tiny_backend final : public twin::detail::backend {
  public:
   using stream_handle = twin::detail::stream_handle;
@@ -37,18 +39,20 @@ class tiny_backend final : public twin::detail::backend {
   void trim() override {}
   bool reaches(backend& /*peer*/) override { return false; }
 
-  stream_handle default_stream() override { return this; }
-  stream_handle create_stream() override { return new char; }
-  void destroy_stream(stream_handle stream) noexcept override { delete static_cast<char*>(stream); }
+  stream_handle default_stream() override { return &default_stream_; }
+  stream_handle create_stream() override;
+  void destroy_stream(stream_handle /*stream*/) noexcept override {}
   bool is_capturing(stream_handle stream) override { return stream == captured; }
 
-  event_handle record(stream_handle /*stream*/) override { return this; }
-  void record_again(event_handle /*event*/, stream_handle /*stream*/) override {}
-  void recycle(event_handle /*event*/) noexcept override {}
-  void wait(stream_handle /*stream*/, event_handle /*event*/) override {}
-  bool query(event_handle /*event*/) override { return true; }
-  void synchronize_event(event_handle /*event*/) override {}
-  void synchronize_stream(stream_handle /*stream*/) override {}
+  event_handle record(stream_handle stream) override { return new lazy_stream::event(now(stream)); }
+  void record_again(event_handle event, stream_handle stream) override {
+    as_event(event) = now(stream);
+  }
+  void recycle(event_handle event) noexcept override { delete &as_event(event); }
+  void wait(stream_handle stream, event_handle event) override;
+  bool query(event_handle event) override { return as_event(event).is_done(); }
+  void synchronize_event(event_handle event) override;
+  void synchronize_stream(stream_handle stream) override;
 
   bool try_dma(stream_handle stream, const twin::detail::dma_copy& copy) override;
   void copy_by_kernel(stream_handle stream, const strided_copy& copy, memory_kind from,
@@ -61,8 +65,17 @@ class tiny_backend final : public twin::detail::backend {
   void run_cpu_kernel(stream_handle stream, std::function<void()> kernel) override;
 
  private:
+  static lazy_stream::event& as_event(event_handle event) {
+    return *static_cast<lazy_stream::event*>(event);
+  }
+  static lazy_stream::event now(stream_handle stream) {
+    return static_cast<lazy_stream*>(stream)->now();
+  }
+
   std::mutex mutex_;
   std::map<const std::byte*, index> allocations_;
+  lazy_stream default_stream_;
+  std::deque<lazy_stream> streams_;  ///< Kept for good, as events point to them.
 };
 
 }  // namespace twin_test
