@@ -12,7 +12,7 @@
 namespace twin {
 
 /// NumPy's .npy, and Matrix Market.
-enum class file_format : std::uint8_t { npy, matrix_market };
+enum class file_format : std::uint8_t { npy = 0, matrix_market = 1 };
 
 /// Told what share of the work is done, from 0 to 1, on the thread that started it. An exception
 /// that it throws abandons the work and reaches the caller.
@@ -127,7 +127,8 @@ class TWIN_API array_reader {
 ///
 /// Returns when the file is read, and uses no device. Throws format_error, with the file, the line
 /// if any and the cause, if the file is bad, has another rank, has a value that `T` cannot hold, or
-/// is larger than the limit or than memory.
+/// is larger than the limit or than memory. Throws out_of_memory, with the file, if an allocation
+/// fails.
 template <detail::io::file_element T, int Rank>
 [[nodiscard]] array<T, Rank> load(const std::filesystem::path& path,
                                   const load_options& options = {},
@@ -142,9 +143,10 @@ TWIN_API file_format format_for(const std::filesystem::path& path);
 /// Writes an array or a slice so that `load` gives the same values back. Matrix Market takes ranks
 /// up to 2. The new file takes the place of an old one only once it is whole and on the disk.
 ///
-/// Waits and throws as `read(host)` does. Throws format_error if the file cannot be written.
+/// Waits and throws as `read(host)` does. Throws format_error if the file cannot be written, and
+/// out_of_memory, with the file, if an allocation fails.
 template <class T, int Rank>
-  requires detail::io::file_element<std::remove_cv_t<T>>
+requires detail::io::file_element<std::remove_cv_t<T>>
 void save(const std::filesystem::path& path, const array<T, Rank>& values,
           const save_options& options = {}, source_line where = source_line()) {
   detail::io::save(path, values.ref(), options, where);
