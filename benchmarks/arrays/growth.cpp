@@ -1,6 +1,8 @@
 // Costs that must not grow with an array's history, or with the part of it that a call leaves
 // alone. Each runs on the simulated device at one size and at a multiple of it.
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <twin/array.hpp>
 #include <twin/copy.hpp>
@@ -72,6 +74,8 @@ void appended_frames(report& out) {
                 [&a] {
                   a = twin::matrix<int>({0, frame});
                   twin::trim_caches();
+                  // The heap keeps small blocks only, which would spare one run its page faults.
+                  malloc_trim(0);
                 },
             .run =
                 [&a, count] {
@@ -97,7 +101,7 @@ void appended_frames(report& out) {
                    .title = "Time for each of ten times as many frames appended by resize",
                    .must = 1.0 / 2,
                    .repeats = 3},
-                  entry("twinarray", 150, large), {entry("a tenth as many", 15, small)}));
+                  entry("twinarray", 300, large), {entry("a tenth as many", 30, small)}));
 }
 
 /// The memory that is pinned once the same row has gone to the device and back many times.
