@@ -32,7 +32,7 @@ constexpr auto named_types = std::to_array<named_type>({
 });
 static_assert(TWIN_MAX_RANK == max_rank);
 
-/// `named_types` by code, as every `twin_get` looks one up. An unused code has the size zero.
+/// `named_types` by code, as every `twin_get` looks one up. An unused code is of kind `other`.
 constexpr auto types_by_code = [] {
   std::array<element_type, std::ranges::max(named_types, {}, &named_type::code).code + 1> types{};
   for (const auto& [code, type] : named_types) types.at(code) = type;
@@ -44,7 +44,8 @@ constexpr index largest_struct = index{1} << 30;
 }  // namespace
 
 element_type type_from(const call& from, twin_type type) {
-  if (type >= 0 && type < std::ssize(types_by_code) && types_by_code[type].size != 0) {
+  if (type >= 0 && type < std::ssize(types_by_code) &&
+      types_by_code[type].kind != detail::element_kind::other) {
     return types_by_code[type];
   }
   const index size = index{type} - TWIN_STRUCT;
