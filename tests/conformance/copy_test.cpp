@@ -128,6 +128,7 @@ TEST_P(copies, without_a_stream_follow_the_current_place_and_give_the_memory_bac
 
 /// Has the library pin `count` of the caller's integers in place, for as long as the result lives.
 twin::vector<int> pinned_in_place(int* data, index count, const twin::device& gpu) {
+  twin::trim_caches();  // Otherwise the total may fall meanwhile, as cached blocks are dropped.
   const index before = twin::pinned_memory_in_use();
   auto wrapped = twin::vector<int>::wrap(data, count, host);
   wrapped.fill(0, gpu);
