@@ -84,7 +84,7 @@ copy_side side_of(const copy_end& end, const copy_end& other, index element_size
   return result;
 }
 
-/// Copies between two sides and keeps the books. Waits at the end if `blocking`, unless all that
+/// Copies between two sides and counts the bytes. Waits at the end if `blocking`, unless all that
 /// the copy needed of the caller was a pageable source.
 void copy_and_count(const copy_side& from, const copy_side& to, index element_size, const queue& on,
                     bool blocking, bool target_is_array, const origin& charged) {
@@ -97,7 +97,7 @@ void copy_and_count(const copy_side& from, const copy_side& to, index element_si
   progress reached = copy_untracked(from, to, element_size,
                                     {true, target == nullptr ? !blocking : !staged_away}, on);
   timed.issued(reached == progress::complete);
-  if (blocking && !staged_away && reached != progress::complete && on.line()) {
+  if (blocking && !staged_away && reached != progress::complete && on.timeline()) {
     on.synchronize();
     reached = progress::complete;
   }
@@ -216,7 +216,7 @@ void copy(const copy_end& from, const copy_end& to, index element_size, const pl
       on.follow(place_on(*reader).queue()->marked_fence());
     }
     copy_and_count(source, target, element_size, on, at == nullptr, false, {where});
-    if (at != nullptr && on.line()) on.line()->tick();
+    if (at != nullptr && on.timeline()) on.timeline()->tick();
   }
 }
 

@@ -65,7 +65,7 @@ void guard_stale_host_pages(const storage_context& context, replica_memory& memo
     }
   });
   context.gate.for_each_claim([&](const box& moving) { check->exempt(moving, nullptr); });
-  for (const box& written : memory.uses.unfinished_writes(on ? on->line().get() : nullptr)) {
+  for (const box& written : memory.uses.unfinished_writes(on ? on->timeline().get() : nullptr)) {
     check->exempt(written, nullptr);
   }
   memory.checks->watch(check);

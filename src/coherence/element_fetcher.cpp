@@ -13,13 +13,13 @@ void element_fetcher::read_after(const fence_set& earlier, device_state& device,
                                  source_line location, const Read& read) {
   const std::shared_ptr<queue> on = queue_to_read(device, earlier, true);
   for (const fence& each : earlier.all()) on->follow(each);
-  const std::uint64_t tick = on->line()->tick();
+  const std::uint64_t tick = on->timeline()->tick();
   meter timed(context_.charge(location), *on, &device, nullptr, context_.element_size());
   read(device.driver(), on->handle());
   timed.issued(true);
   timed.count_wait();
-  on->line()->note_reached(tick);
-  for (const fence& each : earlier.all()) each.line->note_reached(each.tick);
+  on->timeline()->note_reached(tick);
+  for (const fence& each : earlier.all()) each.timeline->note_reached(each.tick);
 }
 
 bool element_fetcher::may_read_ahead(const box& bounds, index needed, const replica& source) const {
@@ -102,7 +102,7 @@ std::vector<std::byte> element_fetcher::download(const fetch_plan& plan, replica
     fence done = on->marked_fence();
     landing.keep_until(done);
     const lock again = context_.gate.enter();
-    memory.uses.add(plan.bounds, use_kind::reads, done.line, done.tick);
+    memory.uses.add(plan.bounds, use_kind::reads, done.timeline, done.tick);
     mine.reset();
     return done;
   };

@@ -11,10 +11,10 @@ namespace twin::detail {
 
 /// What checked mode keeps for one replica_memory. The storage's lock guards it.
 struct memory_checks {
-  /// Tells the checks of other scopes that these elements are about to be written on `line`.
-  void exempt(const box& region, const timeline* line) const {
+  /// Tells the checks of other scopes that these elements are about to be written on `stream`.
+  void exempt(const box& region, const timeline* stream) const {
     for (const std::weak_ptr<scope_check>& each : watchers) {
-      if (const auto check = each.lock()) check->exempt(region, line);
+      if (const auto check = each.lock()) check->exempt(region, stream);
     }
   }
 

@@ -55,8 +55,8 @@ std::shared_ptr<queue> queue_to_read(device_state& device, const fence_set& earl
   // The writer's own stream saves an event, but would hold up its next kernel if the host went on.
   if (host_waits && earlier.all().size() == 1) {
     const fence& writer = earlier.all().front();
-    if (auto own = device.usable_queue_of(*writer.line)) {
-      if (writer.line->is_best_followed_in_stream(writer.tick)) return own;
+    if (auto own = device.usable_queue_of(*writer.timeline)) {
+      if (writer.timeline->is_best_followed_in_stream(writer.tick)) return own;
     }
   }
   return device.service_queue();
@@ -89,7 +89,7 @@ void mover::zero_boxes(lock& held, const planned_move& move, replica_memory& tar
     fill_memory(elements, {&zero, 1}, on);
     done = on.marked_fence();
   }
-  if (done.line) target.uses.add(bounds, use_kind::writes, done.line, done.tick);
+  if (done.timeline) target.uses.add(bounds, use_kind::writes, done.timeline, done.tick);
 }
 
 void mover::copy_boxes(lock& held, const planned_move& move, replica_memory& source,
@@ -106,9 +106,9 @@ void mover::copy_boxes(lock& held, const planned_move& move, replica_memory& sou
 
   fence done;
   const auto record_uses = [&] {
-    if (!done.line) return;
-    source.uses.add(bounds, use_kind::reads, done.line, done.tick);
-    target.uses.add(bounds, use_kind::writes, done.line, done.tick);
+    if (!done.timeline) return;
+    source.uses.add(bounds, use_kind::reads, done.timeline, done.tick);
+    target.uses.add(bounds, use_kind::writes, done.timeline, done.tick);
   };
   try {
     const access_gate::unlocked meanwhile(held);
@@ -135,7 +135,7 @@ void mover::copy_boxes(lock& held, const planned_move& move, replica_memory& sou
     try {
       reached = carry_out(what, on);
     } catch (...) {
-      if (on.line() && !on.line()->device().is_lost()) done = on.marked_fence();
+      if (on.timeline() && !on.timeline()->device().is_lost()) done = on.marked_fence();
       throw;
     }
     timed.issued(reached == progress::complete);
@@ -299,7 +299,7 @@ bool mover::defragment(lock& held, index most_pieces, source_line location) cons
     const fence_set oldest = memory.uses.excess();
     if (oldest.empty()) return;
     // Every stream in the list is of a replica's device.
-    const backend* const driver = &oldest.all().front().line->device();
+    const backend* const driver = &oldest.all().front().timeline->device();
     const auto user = std::ranges::find_if(replicas_.all(), [&](const replica& each) {
       return each.device != nullptr && &each.device->driver() == driver;
     });

@@ -42,7 +42,7 @@ void mover::deliver_to_device(lock& held, const box& region, const replica& targ
   const box bounds = bounds_of(writes, context_.shape());
   memory.before_write(bounds, request.on);
   fence_set earlier;
-  memory.conflicts(bounds, use_kind::writes, request.on ? request.on->line().get() : nullptr,
+  memory.conflicts(bounds, use_kind::writes, request.on ? request.on->timeline().get() : nullptr,
                    earlier);
   fence done;
   {
@@ -58,11 +58,11 @@ void mover::deliver_to_device(lock& held, const box& region, const replica& targ
     scatter_to_device(
         {memory.data(), offsets.data(), writes.values.data(), std::ssize(offsets), size}, *on);
     timed.issued(false);
-    done = {on->line(), on->tick()};
+    done = {on->timeline(), on->tick()};
     record_transfer(context_.charge(request.location), direction::to_device,
                     std::ssize(writes.values));
   }
-  memory.uses.add(bounds, use_kind::writes, done.line, done.tick);
+  memory.uses.add(bounds, use_kind::writes, done.timeline, done.tick);
   context_.state.delivered(region, target.bit);
 }
 

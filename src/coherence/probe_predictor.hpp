@@ -39,7 +39,9 @@ class probe_predictor {
     now_.clear();
   }
 
-  std::vector<index> before_;  ///< The misses of an earlier step, up to one more than the most.
+  /// The offsets that missed in the last step without a guess, and in this step. Each list stops at
+  /// `most_probes` + 1 entries, which is enough to show that a step read too many to be predicted.
+  std::vector<index> before_;
   std::vector<index> now_;
   std::uint64_t step_ = 0;
   int repeats_ = 0;

@@ -61,7 +61,7 @@ class replica_memory {
 
   /// Adds what a use of `region` must follow, the allocation included.
   void conflicts(const box& region, use_kind kind, const timeline* own, fence_set& out) const {
-    if (born_.line.get() != own) out.add(born_);
+    if (born_.timeline.get() != own) out.add(born_);
     uses.conflicts(region, kind, own, out);
   }
 
@@ -77,7 +77,7 @@ class replica_memory {
   }
   void before_write(const box& region, const queue* on) const {
     before_read();
-    if (checks) checks->exempt(region, on != nullptr ? on->line().get() : nullptr);
+    if (checks) checks->exempt(region, on != nullptr ? on->timeline().get() : nullptr);
   }
 
   /// Frees the library's device memory now, and gives the point where it is free.

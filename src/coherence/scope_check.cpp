@@ -95,9 +95,9 @@ scope_check::scope_check(subject what)
   }
 }
 
-void scope_check::exempt(const box& written, const timeline* line) {
+void scope_check::exempt(const box& written, const timeline* stream) {
   const std::scoped_lock lock(mutex_);
-  if (line != nullptr && line == closed_on_) return;  // It comes after the second copy.
+  if (stream != nullptr && stream == closed_on_) return;  // It comes after the second copy.
   if (exempted_.size() < most_excuses) {
     exempted_.push_back(written);
   } else {
@@ -105,7 +105,7 @@ void scope_check::exempt(const box& written, const timeline* line) {
   }
 }
 
-void scope_check::copy_out(host_block window::*which, const queue& on) {
+void scope_check::copy_out(host_block window::* which, const queue& on) {
   for (window& part : windows_) {
     host_block& copy = part.*which = host_block(part.end - part.begin);
     carry_out({{what_.data + part.begin, copy.data(), part.end - part.begin},
@@ -157,7 +157,7 @@ void scope_check::end(const std::shared_ptr<scope_check>& self, const queue& on)
     self->copy_out(&window::after, on);
     {
       const std::scoped_lock lock(self->mutex_);
-      self->closed_on_ = on.line().get();
+      self->closed_on_ = on.timeline().get();
     }
     closed_checks::all().add(self);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): as in begin
@@ -220,7 +220,7 @@ void scope_check::find_stray_write(const window& part) {
   const std::vector<box> exempted = exempted_;
   lock.unlock();
   const auto report = [&](const std::string& mistake) {
-    report_mistake("stray " + line_text(what_.line), what_.text + mistake);
+    report_mistake("stray " + line_text(what_.where), what_.text + mistake);
   };
   for (index at = 0;
        (at = std::mismatch(before + at, before + bytes, after + at).first - before) < bytes;) {
@@ -255,7 +255,7 @@ void scope_check::find_unwritten(const window& part) const {
   });
   if (!count.shows_unwritten()) return;
   report_mistake(
-      "unwritten " + line_text(what_.line),
+      "unwritten " + line_text(what_.where),
       fmt::format("{}: it left {} of {} elements unwritten, the first being {}; write them "
                   "all, or open it with read_write",
                   what_.text, count.matches(), what_.cover.volume(),

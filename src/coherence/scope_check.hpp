@@ -20,7 +20,7 @@ class scope_check {
  public:
   struct subject {
     std::string text;  ///< The scope, its array and its line, for the report.
-    source_line line;
+    source_line where;
     access_mode mode;
     element_type type;
     layout order;
@@ -34,8 +34,8 @@ class scope_check {
 
   explicit scope_check(subject what);
 
-  /// Somebody else may change these elements, on `line` or on the host if that is null.
-  void exempt(const box& written, const timeline* line);
+  /// Somebody else may change these elements, on `stream` or on the host if that is null.
+  void exempt(const box& written, const timeline* stream);
 
   /// Takes the first copy. An `overwrite` is then filled with a pattern if `may_poison`.
   void begin(const queue& on, bool may_poison) noexcept;
@@ -58,7 +58,7 @@ class scope_check {
     host_block after;
   };
 
-  void copy_out(host_block window::*which, const queue& on);
+  void copy_out(host_block window::* which, const queue& on);
   void poison(const queue& on);
   void compare();
   void find_stray_write(const window& part);

@@ -83,7 +83,7 @@ bool scope_io::is_ready(const scope_entry& scope, const replica& target,
                         const queue* on) const noexcept {
   return target.memory && !context_.state.log().may_owe(target.bit) &&
          context_.state.is_current(scope.region, target.bit) &&
-         target.memory->is_ordered_on(on != nullptr ? on->line().get() : nullptr);
+         target.memory->is_ordered_on(on != nullptr ? on->timeline().get() : nullptr);
 }
 
 [[gnu::noinline]] void scope_io::make_ready(lock& held, const scope_entry& scope,
@@ -104,7 +104,8 @@ bool scope_io::is_ready(const scope_entry& scope, const replica& target,
 void scope_io::order_after_uses(lock& held, const scope_entry& scope, const replica& target,
                                 const queue* on) {
   fence_set earlier;
-  target.memory->conflicts(scope.region, use_of(scope), on ? on->line().get() : nullptr, earlier);
+  target.memory->conflicts(scope.region, use_of(scope), on ? on->timeline().get() : nullptr,
+                           earlier);
   if (on == nullptr) {
     moves().wait_on_host(held, earlier, scope.location);
     if (scope.mode == access_mode::overwrite) return;
@@ -147,8 +148,8 @@ void scope_io::take_ownership(access_gate::scope& token, const replica& target) 
     memory.holds_initial_zeros = false;
   }
   if (on == nullptr) return;
-  if (scope.writes()) memory.uses.supersede(scope.region, on->line().get(), tick);
-  memory.uses.add(scope.region, use_of(scope), on->line(), tick);
+  if (scope.writes()) memory.uses.supersede(scope.region, on->timeline().get(), tick);
+  memory.uses.add(scope.region, use_of(scope), on->timeline(), tick);
   if (memory.uses.has_excess()) moves().bound_uses(held, memory);
 }
 

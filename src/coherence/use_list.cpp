@@ -8,7 +8,7 @@ namespace twin::detail {
 
 void fence_set::add(const fence& more) {
   if (more.known_done()) return;
-  const auto same = std::ranges::find(fences_, more.line, &fence::line);
+  const auto same = std::ranges::find(fences_, more.timeline, &fence::timeline);
   if (same == fences_.end()) {
     fences_.push_back(more);
   } else {
@@ -16,17 +16,17 @@ void fence_set::add(const fence& more) {
   }
 }
 
-void use_list::add(const box& region, use_kind kind, const std::shared_ptr<timeline>& line,
+void use_list::add(const box& region, use_kind kind, const std::shared_ptr<timeline>& stream,
                    std::uint64_t tick) noexcept {
   // A repeated scope finds its last use, and only moves it forward.
   for (auto it = uses_.rbegin(); it != uses_.rend(); ++it) {
-    if (it->done.line == line && it->kind == kind && region.contains(it->region)) {
+    if (it->done.timeline == stream && it->kind == kind && region.contains(it->region)) {
       it->region = region;
       it->done.tick = std::max(it->done.tick, tick);
       return;
     }
   }
-  append({{line, tick}, kind, region});
+  append({{stream, tick}, kind, region});
 }
 
 [[gnu::noinline]] void use_list::append(const use& more) noexcept {
@@ -40,7 +40,7 @@ void use_list::shrink() noexcept {
     auto end = uses_.begin();
     for (use& each : uses_) {
       const auto same = std::find_if(uses_.begin(), end, [&](const use& other) {
-        return other.done.line == each.done.line && other.kind == each.kind;
+        return other.done.timeline == each.done.timeline && other.kind == each.kind;
       });
       if (same == end) {
         std::swap(*end++, each);
@@ -57,7 +57,7 @@ void use_list::shrink() noexcept {
 void use_list::conflicts(const box& region, use_kind kind, const timeline* own,
                          fence_set& out) const {
   for (const use& each : uses_) {
-    if (each.done.line.get() == own) continue;
+    if (each.done.timeline.get() == own) continue;
     // A lost device reads nothing any more. What it was to write never came, so that use stays, and
     // makes every reader throw.
     if (each.kind == use_kind::reads && (kind == use_kind::reads || each.done.is_lost())) continue;
@@ -68,7 +68,7 @@ void use_list::conflicts(const box& region, use_kind kind, const timeline* own,
 void use_list::supersede(const box& region, const timeline* writer, std::uint64_t tick) noexcept {
   std::erase_if(uses_, [&](const use& each) {
     const bool kept =
-        each.done.line.get() == writer &&
+        each.done.timeline.get() == writer &&
         (each.done.tick > tick || (each.kind == use_kind::writes && each.region == region));
     return !kept && region.contains(each.region);
   });
@@ -77,7 +77,7 @@ void use_list::supersede(const box& region, const timeline* writer, std::uint64_
 void use_list::require_written(const box& region) const {
   for (const use& each : uses_) {
     if (each.kind == use_kind::writes && !each.done.known_done() && each.region.overlaps(region)) {
-      each.done.line->device().require_usable();
+      each.done.timeline->device().require_usable();
     }
   }
 }
@@ -95,7 +95,8 @@ std::vector<box> use_list::lost_writes() const {
 std::vector<box> use_list::unfinished_writes(const timeline* own) const {
   std::vector<box> result;
   for (const use& each : uses_) {
-    if (each.kind == use_kind::writes && each.done.line.get() != own && !each.done.known_done()) {
+    if (each.kind == use_kind::writes && each.done.timeline.get() != own &&
+        !each.done.known_done()) {
       result.push_back(each.region);
     }
   }
@@ -106,7 +107,7 @@ std::vector<box> use_list::last_writes() const {
   std::vector<const use*> last;
   for (const use& each : uses_) {
     const auto follows = [&](const use& other) {
-      return other.kind == use_kind::writes && other.done.line == each.done.line &&
+      return other.kind == use_kind::writes && other.done.timeline == each.done.timeline &&
              other.done.tick > each.done.tick && other.region.overlaps(each.region);
     };
     if (each.kind == use_kind::writes && !each.done.known_done() &&
@@ -131,7 +132,8 @@ fence_set use_list::excess() const {
   if (!has_excess()) return oldest;
   for (const use& each : uses_) {
     if (each.done.is_lost()) continue;
-    if (oldest.empty() || &each.done.line->device() == &oldest.all().front().line->device()) {
+    if (oldest.empty() ||
+        &each.done.timeline->device() == &oldest.all().front().timeline->device()) {
       oldest.add(each.done);
     }
     if (oldest.all().size() == most_after_merging / 2) break;

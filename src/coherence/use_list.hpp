@@ -21,7 +21,7 @@ class fence_set {
   }
   [[nodiscard]] bool covers(const fence& other) const noexcept {
     return std::ranges::any_of(fences_, [&](const fence& each) {
-      return each.line == other.line && each.tick >= other.tick;
+      return each.timeline == other.timeline && each.tick >= other.tick;
     });
   }
 
@@ -37,7 +37,7 @@ class fence_set {
 /// waits. Its calls make no driver call.
 class use_list {
  public:
-  void add(const box& region, use_kind kind, const std::shared_ptr<timeline>& line,
+  void add(const box& region, use_kind kind, const std::shared_ptr<timeline>& stream,
            std::uint64_t tick) noexcept;
 
   /// Adds to `out` what a new use of `region` must follow: earlier writers, and if it writes,

@@ -80,7 +80,7 @@ void attach_memory(storage_context& context, replica_set& replicas, foreign_memo
     // The work that the caller has enqueued there may still be using the memory.
     if (device != nullptr) {
       const fence earlier = at.queue()->marked_fence();
-      fresh.memory->uses.add(shape.whole(), use_kind::writes, earlier.line, earlier.tick);
+      fresh.memory->uses.add(shape.whole(), use_kind::writes, earlier.timeline, earlier.tick);
     }
   }
 

@@ -6,8 +6,8 @@ void deferred_frees::add(std::span<const fence> uses, std::function<void()> rele
   // If the capture has ended meanwhile, any of the streams will do.
   std::shared_ptr<timeline> blocker;
   for (const fence& use : uses) {
-    if (use.line && (!blocker || (!use.known_done() && use.line->is_capturing())))
-      blocker = use.line;
+    if (use.timeline && (!blocker || (!use.known_done() && use.timeline->is_capturing())))
+      blocker = use.timeline;
   }
   const std::scoped_lock lock(mutex_);
   waiting_[blocker].push_back(std::move(release));

@@ -40,16 +40,16 @@ std::shared_ptr<queue> device_state::make_queue() {
   if (!has_memory()) return std::make_shared<queue>(*this, nullptr, queue::kind::owned);
   driver_->require_usable();
   auto made = queue_on_new_stream(*this, queue::kind::owned);
-  made->line()->owned_queue = made;
+  made->timeline()->owned_queue = made;
   return made;
 }
 
-std::shared_ptr<queue> device_state::usable_queue_of(const timeline& line) const {
-  if (&line == default_->line().get()) {
-    return default_->line()->is_capturing() ? nullptr : default_;
+std::shared_ptr<queue> device_state::usable_queue_of(const timeline& stream) const {
+  if (&stream == default_->timeline().get()) {
+    return default_->timeline()->is_capturing() ? nullptr : default_;
   }
-  if (&line.device() != driver_ || driver_->is_lost()) return nullptr;
-  auto owned = line.owned_queue.lock();
+  if (&stream.device() != driver_ || driver_->is_lost()) return nullptr;
+  auto owned = stream.owned_queue.lock();
   return owned && !owned->is_capturing() ? owned : nullptr;
 }
 
@@ -57,8 +57,8 @@ std::shared_ptr<queue> device_state::service_queue() {
   driver_->require_usable();
   const std::scoped_lock lock(service_mutex_);
   for (const auto& candidate : service_) {
-    timeline& line = *candidate->line();
-    if (candidate.use_count() == 1 && fence{candidate->line(), line.last_tick()}.poll()) {
+    timeline& stream = *candidate->timeline();
+    if (candidate.use_count() == 1 && fence{candidate->timeline(), stream.last_tick()}.poll()) {
       return candidate;
     }
   }
@@ -72,7 +72,8 @@ std::vector<fence> device_state::service_work() {
   const std::scoped_lock lock(service_mutex_);
   std::vector<fence> work;
   work.reserve(service_.size());
-  for (const auto& each : service_) work.push_back({each->line(), each->line()->last_tick()});
+  for (const auto& each : service_)
+    work.push_back({each->timeline(), each->timeline()->last_tick()});
   return work;
 }
 

@@ -34,9 +34,9 @@ class device_state {
 
   [[nodiscard]] std::shared_ptr<queue> make_queue();
 
-  /// The stream behind `line`, if it is this device's and the library may enqueue its own work
+  /// The stream behind `stream`, if it is this device's and the library may enqueue its own work
   /// there.
-  [[nodiscard]] std::shared_ptr<queue> usable_queue_of(const timeline& line) const;
+  [[nodiscard]] std::shared_ptr<queue> usable_queue_of(const timeline& stream) const;
 
   /// A stream for the library's own work, idle if any is, so that one array's copy never sits
   /// behind another's wait. It counts as busy until the handle is gone and its last tick is

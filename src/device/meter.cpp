@@ -139,11 +139,15 @@ void meter::start(const queue* on, const device_state* from, const device_state*
     // On a queue of the CPU the copy is over when it has been issued, so the host's clock will do.
     // On that of a third device, the work runs elsewhere.
     const device_state& copying_device = to != nullptr ? *to : *from;
-    if (on->line() && &on->device() != &copying_device) return;
-    span = {span.row, on->line() ? on->name() : "cpu", *state_->began,
-            0,        copying_device.name(),           way,
+    if (on->timeline() && &on->device() != &copying_device) return;
+    span = {span.row,
+            on->timeline() ? on->name() : "cpu",
+            *state_->began,
+            0,
+            copying_device.name(),
+            way,
             bytes};
-    if (!on->line()) return;
+    if (!on->timeline()) return;
     state_->transfer.device = &copying_device.driver();
     state_->transfer.watch = start_stopwatch(*on);
   } catch (const std::exception&) {

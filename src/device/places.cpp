@@ -100,7 +100,7 @@ stream stream::default_of(const twin::device& owner) {
 }
 
 void stream::synchronize(source_line where) const {
-  if (!queue_->line()) return;
+  if (!queue_->timeline()) return;
   queue_->begin_work();
   detail::meter waiting({where});
   waiting.count_wait();

@@ -12,13 +12,14 @@ queue::queue(device_state& owner, stream_handle handle, kind what)
       handle_(handle),
       kind_(what),
       number_(what == kind::default_stream ? 0 : owner.next_stream_number()),
-      line_(owner.has_memory() ? std::make_shared<timeline>(owner.driver(), handle) : nullptr) {}
+      timeline_(owner.has_memory() ? std::make_shared<detail::timeline>(owner.driver(), handle)
+                                   : nullptr) {}
 
 queue::~queue() {
-  if (!line_) return;
-  line_->detach_stream();
-  if (kind_ != kind::borrowed && !line_->device().is_inherited()) {
-    line_->device().destroy_stream(handle_);
+  if (!timeline_) return;
+  timeline_->detach_stream();
+  if (kind_ != kind::borrowed && !timeline_->device().is_inherited()) {
+    timeline_->device().destroy_stream(handle_);
   }
 }
 
@@ -27,51 +28,52 @@ std::string queue::name() const {
 }
 
 bool queue::is_capturing() const {
-  return line_ && (kind_ == kind::owned || kind_ == kind::borrowed) &&
-         line_->device().is_capturing(handle_);
+  return timeline_ && (kind_ == kind::owned || kind_ == kind::borrowed) &&
+         timeline_->device().is_capturing(handle_);
 }
 
 void queue::begin_work() const {
-  if (!line_) return;
-  line_->device().require_usable();
+  if (!timeline_) return;
+  timeline_->device().require_usable();
   if (is_capturing()) {
     fail<access_error>(
         "twin: {} is being captured into a graph; open scopes before the capture, keep them open "
         "until it ends, and open them again around each replay",
         name());
   }
-  line_->begin_work();
+  timeline_->begin_work();
 }
 
 std::uint64_t queue::tick() const noexcept {
-  const std::uint64_t now = line_->tick();
-  if (kind_ == kind::borrowed ? open_scopes_ == 0 : line_->records_eagerly()) line_->mark();
+  const std::uint64_t now = timeline_->tick();
+  if (kind_ == kind::borrowed ? open_scopes_ == 0 : timeline_->records_eagerly()) timeline_->mark();
   return now;
 }
 
 fence queue::marked_fence() const noexcept {
-  if (!line_) return {};
-  fence now{line_, line_->tick()};
-  line_->mark();
+  if (!timeline_) return {};
+  fence now{timeline_, timeline_->tick()};
+  timeline_->mark();
   return now;
 }
 
 void queue::follow(const fence& earlier) const {
-  if (earlier.line == line_ || earlier.known_done()) return;
-  const backend& theirs = earlier.line->device();
-  if (backend* ours = line_ ? &line_->device() : nullptr; ours && typeid(*ours) == typeid(theirs)) {
-    earlier.line->make_stream_wait(earlier.tick, *ours, handle_);
+  if (earlier.timeline == timeline_ || earlier.known_done()) return;
+  const backend& theirs = earlier.timeline->device();
+  if (backend* ours = timeline_ ? &timeline_->device() : nullptr;
+      ours && typeid(*ours) == typeid(theirs)) {
+    earlier.timeline->make_stream_wait(earlier.tick, *ours, handle_);
   } else {
     earlier.wait();
   }
 }
 
 void queue::synchronize() const {
-  if (!line_) return;
-  line_->device().require_usable();
-  const std::uint64_t last = line_->last_tick();
-  line_->device().synchronize_stream(handle_);
-  line_->note_reached(last);
+  if (!timeline_) return;
+  timeline_->device().require_usable();
+  const std::uint64_t last = timeline_->last_tick();
+  timeline_->device().synchronize_stream(handle_);
+  timeline_->note_reached(last);
 }
 
 }  // namespace twin::detail

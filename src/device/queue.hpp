@@ -23,7 +23,9 @@ class queue {
 
   [[nodiscard]] device_state& device() const noexcept { return *device_; }
   [[nodiscard]] stream_handle handle() const noexcept { return handle_; }
-  [[nodiscard]] const std::shared_ptr<timeline>& line() const noexcept { return line_; }
+  [[nodiscard]] const std::shared_ptr<detail::timeline>& timeline() const noexcept {
+    return timeline_;
+  }
   [[nodiscard]] std::string name() const;
 
   /// Prepares for new work. Throws device_error if the device is lost, and access_error if the
@@ -49,9 +51,9 @@ class queue {
 
   /// Staging reads pageable memory at once, not in stream order. So a copy that the driver may
   /// still be making into such memory is noted, and is waited for before the next one out of it.
-  void note_pageable_write() const noexcept { pageable_write_ = line_->tick(); }
+  void note_pageable_write() const noexcept { pageable_write_ = timeline_->tick(); }
   void await_pageable_writes() const {
-    if (line_ && !line_->has_reached(pageable_write_)) line_->wait(pageable_write_);
+    if (timeline_ && !timeline_->has_reached(pageable_write_)) timeline_->wait(pageable_write_);
   }
 
   /// Blocks until the work enqueued so far is done.
@@ -64,7 +66,7 @@ class queue {
   int number_;
   mutable std::atomic<int> open_scopes_{0};
   mutable std::atomic<std::uint64_t> pageable_write_{0};
-  std::shared_ptr<timeline> line_;
+  std::shared_ptr<detail::timeline> timeline_;
 };
 
 }  // namespace twin::detail

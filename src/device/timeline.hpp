@@ -92,21 +92,23 @@ class timeline {
 
 /// A point on a stream. An empty fence is always done.
 struct fence {
-  std::shared_ptr<timeline> line;
+  std::shared_ptr<detail::timeline> timeline;
   std::uint64_t tick = 0;
 
-  [[nodiscard]] bool known_done() const noexcept { return !line || line->has_reached(tick); }
-  [[nodiscard]] bool poll() const noexcept { return known_done() || line->poll(tick); }
+  [[nodiscard]] bool known_done() const noexcept {
+    return !timeline || timeline->has_reached(tick);
+  }
+  [[nodiscard]] bool poll() const noexcept { return known_done() || timeline->poll(tick); }
   /// Whether new work on `stream` is ordered after this with no explicit wait.
-  [[nodiscard]] bool precedes(const timeline* stream) const noexcept {
-    return line.get() == stream || known_done();
+  [[nodiscard]] bool precedes(const detail::timeline* stream) const noexcept {
+    return timeline.get() == stream || known_done();
   }
 
-  [[nodiscard]] bool is_lost() const noexcept { return line && line->device().is_lost(); }
+  [[nodiscard]] bool is_lost() const noexcept { return timeline && timeline->device().is_lost(); }
 
   /// Blocks. Throws device_error if the work failed.
   void wait() const {
-    if (!known_done()) line->wait(tick);
+    if (!known_done()) timeline->wait(tick);
   }
 
   /// Like `wait`, but does not throw if the device is lost: its work no longer touches memory.

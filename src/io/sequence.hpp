@@ -34,7 +34,7 @@ class element_sequence {
 
   element_type type_;
   std::byte* data_;
-  geometry walk_;  ///< With the dimensions turned so that the last varies fastest.
+  geometry walk_;  ///< With the dimensions ordered so that the last varies fastest.
   layout order_;
   bool is_packed_;
 };

@@ -114,7 +114,7 @@ void device_block::free_on(const queue& last_user) noexcept {
   try {
     if (!driver.is_inherited()) driver.deallocate(last_user.handle(), data_);
   } catch (const access_error&) {
-    const fence last_use{last_user.line(), last_user.tick()};
+    const fence last_use{last_user.timeline(), last_user.tick()};
     defer_free({&last_use, 1});
     return;
   } catch (const std::exception& cause) {
@@ -145,7 +145,7 @@ fence device_block::free_after(std::span<const fence> uses) noexcept {
   std::shared_ptr<queue> on;
   try {
     // On the stream that used it, the pool can hand the memory to the next array there at once.
-    if (uses.size() == 1 && uses[0].line) on = device_->usable_queue_of(*uses[0].line);
+    if (uses.size() == 1 && uses[0].timeline) on = device_->usable_queue_of(*uses[0].timeline);
     if (!on) on = device_->service_queue();
     for (const fence& use : uses) {
       if (!use.is_lost()) on->follow(use);
@@ -170,7 +170,7 @@ fence device_block::free_after(std::span<const fence> uses) noexcept {
     }
   }
   free_on(*on);
-  return {on->line(), on->line()->tick()};
+  return {on->timeline(), on->timeline()->tick()};
 }
 
 void set_evictor(evictor& arrays) noexcept { registered_evictor = &arrays; }

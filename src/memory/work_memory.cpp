@@ -37,7 +37,7 @@ class work_memory::cached_block {
       if (block_.data() == nullptr) block_ = device_block::outside_budget(on, cached_block_bytes);
     } catch (const error&) {  // NOLINT(bugprone-empty-catch): the pool evicts, or says why not
     }
-    if (block_.data() != nullptr && (last_use_.precedes(on.line().get()) || last_use_.poll())) {
+    if (block_.data() != nullptr && (last_use_.precedes(on.timeline().get()) || last_use_.poll())) {
       return block_.data();
     }
     in_use_ = false;

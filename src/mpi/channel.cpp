@@ -126,13 +126,13 @@ void channel::complete(round& now) {
 }
 
 void channel::give_up(round& now) noexcept {
-  set_adrift(std::move(now.carried));
+  keep_abandoned(std::move(now.carried));
   outgoing_.reset();
   incoming_.reset();
 }
 
 void channel::begin(const array_ref& local, bool overlapped, const call& how) {
-  clear_adrift();
+  free_abandoned();
   round now{how, overlapped};
   if (has_messages()) {
     now.carried = std::make_unique<transit>(requests(*ranks_, tag_, how.operation));

@@ -68,12 +68,12 @@ class collective_file {
   collective_file(const collective_file&) = delete;
   collective_file& operator=(const collective_file&) = delete;
 
-  void move(const file_part& where, const parcel& values) {
+  void move(const file_part& piece, const parcel& values) {
     // A rank with no elements takes part with a view of one that it never touches.
     const geometry box =
-        values.bytes() > 0 ? sliced(where.whole.packed(), where.own.selectors()) : geometry();
-    const datatype view(box, where.element_size);
-    agree_on(MPI_File_set_view(file_, where.start + box.offset * where.element_size, MPI_BYTE,
+        values.bytes() > 0 ? sliced(piece.whole.packed(), piece.own.selectors()) : geometry();
+    const datatype view(box, piece.element_size);
+    agree_on(MPI_File_set_view(file_, piece.start + box.offset * piece.element_size, MPI_BYTE,
                                view.native(), "native", MPI_INFO_NULL));
 
     index longest = values.bytes();
@@ -118,13 +118,13 @@ class collective_file {
 }  // namespace
 
 void write_parts(const communicator& ranks, const file_call& call, const std::string& name,
-                 const file_part& where, const parcel& values) {
-  if (where.whole.size() > 0) collective_file(ranks, call, name, true).move(where, values);
+                 const file_part& piece, const parcel& values) {
+  if (piece.whole.size() > 0) collective_file(ranks, call, name, true).move(piece, values);
 }
 
 void read_parts(const communicator& ranks, const file_call& call, const std::string& name,
-                const file_part& where, const parcel& values) {
-  if (where.whole.size() > 0) collective_file(ranks, call, name, false).move(where, values);
+                const file_part& piece, const parcel& values) {
+  if (piece.whole.size() > 0) collective_file(ranks, call, name, false).move(piece, values);
 }
 
 }  // namespace twin::detail::mpi

@@ -19,8 +19,8 @@ struct file_part {
 /// The ranks write or read their parts of the file `name` together. A write returns once they are
 /// on the disk. Collective. Throws format_error on every rank.
 void write_parts(const communicator& ranks, const file_call& call, const std::string& name,
-                 const file_part& where, const parcel& values);
+                 const file_part& piece, const parcel& values);
 void read_parts(const communicator& ranks, const file_call& call, const std::string& name,
-                const file_part& where, const parcel& values);
+                const file_part& piece, const parcel& values);
 
 }  // namespace twin::detail::mpi

@@ -8,9 +8,9 @@ namespace twin::detail::mpi {
 namespace {
 
 /// It is never destroyed: MPI may use the memory until the process ends.
-struct adrift_list {
-  static adrift_list& get() {
-    static auto& only = *new adrift_list;
+struct abandoned_list {
+  static abandoned_list& get() {
+    static auto& only = *new abandoned_list;
     return only;
   }
 
@@ -21,9 +21,9 @@ struct adrift_list {
 };
 
 /// MPI_Finalize calls this first. Waiting could hang, as a neighbour may never have begun.
-int disown_adrift(MPI_Comm /*self*/, int key, void* /*value*/, void* /*state*/) {
-  clear_adrift();
-  adrift_list& list = adrift_list::get();
+int disown_abandoned(MPI_Comm /*self*/, int key, void* /*value*/, void* /*state*/) {
+  free_abandoned();
+  abandoned_list& list = abandoned_list::get();
   const std::scoped_lock lock(list.mutex);
   for (const std::unique_ptr<transit>& each : list.all) each->messages.disown();
   list.has_any = false;
@@ -32,20 +32,20 @@ int disown_adrift(MPI_Comm /*self*/, int key, void* /*value*/, void* /*state*/) 
 
 }  // namespace
 
-void set_adrift(std::unique_ptr<transit> abandoned) noexcept {
+void keep_abandoned(std::unique_ptr<transit> abandoned) noexcept {
   if (!abandoned || !is_running() || abandoned->messages.test()) return;
-  adrift_list& list = adrift_list::get();
+  abandoned_list& list = abandoned_list::get();
   const std::scoped_lock lock(list.mutex);
   list.all.push_back(std::move(abandoned));
   list.has_any = true;
   if (std::exchange(list.watches_finalize, true)) return;
   int key = MPI_KEYVAL_INVALID;
-  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, disown_adrift, &key, nullptr);
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, disown_abandoned, &key, nullptr);
   MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
 }
 
-void clear_adrift() noexcept {
-  adrift_list& list = adrift_list::get();
+void free_abandoned() noexcept {
+  abandoned_list& list = abandoned_list::get();
   if (!list.has_any) return;
   const std::scoped_lock lock(list.mutex);
   std::erase_if(list.all,

@@ -20,9 +20,9 @@ struct transit {
 };
 
 /// Keeps an exchange that nobody will wait for, until it is complete or MPI is finalised.
-void set_adrift(std::unique_ptr<transit> abandoned) noexcept;
+void keep_abandoned(std::unique_ptr<transit> abandoned) noexcept;
 
 /// Frees those that are complete. Does not wait.
-void clear_adrift() noexcept;
+void free_abandoned() noexcept;
 
 }  // namespace twin::detail::mpi

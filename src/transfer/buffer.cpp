@@ -21,8 +21,8 @@ class buffer_memory {
   explicit buffer_memory(const place& at) : device_(memory_owner(at)) {
     if (device_ == nullptr) return;
     stream_ = at.queue();
-    line_ = at.queue()->line();
-    owned_stream_ = line_->owned_queue.lock();
+    timeline_ = at.queue()->timeline();
+    owned_stream_ = timeline_->owned_queue.lock();
   }
 
   buffer_memory(const buffer_memory&) = delete;
@@ -31,9 +31,9 @@ class buffer_memory {
   ~buffer_memory() {
     if (device_ == nullptr) return;
     // A borrowed stream whose handles are gone has an event for its last tick.
-    const bool is_default = line_ == device_->default_queue()->line();
+    const bool is_default = timeline_ == device_->default_queue()->timeline();
     const std::shared_ptr<queue> alive = is_default ? device_->default_queue() : stream_.lock();
-    const fence last{line_, alive ? alive->tick() : line_->last_tick()};
+    const fence last{timeline_, alive ? alive->tick() : timeline_->last_tick()};
     on_device.free_after({&last, 1});
     if (on_host) release_on_host(alive ? alive->marked_fence() : last);
   }
@@ -45,7 +45,7 @@ class buffer_memory {
   /// The host's pool waits for the last use of a large block, which a graph capture can forbid.
   void release_on_host(const fence& last_use) noexcept {
     on_host.keep_until(last_use);
-    if (last_use.known_done() || !line_->is_capturing()) return;
+    if (last_use.known_done() || !timeline_->is_capturing()) return;
     try {
       // The block goes back to the pool when the deferred function is destroyed.
       device_->deferred.add({&last_use, 1},
@@ -57,7 +57,7 @@ class buffer_memory {
   device_state* device_;
   std::weak_ptr<queue> stream_;
   std::shared_ptr<queue> owned_stream_;
-  std::shared_ptr<timeline> line_;
+  std::shared_ptr<timeline> timeline_;
 };
 
 /// The device to pin for: that of the place, else the current one. Null if neither has memory.

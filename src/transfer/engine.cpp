@@ -124,7 +124,7 @@ progress carry_out(const transfer& what, const queue& on) {
   if (source == nullptr && target == nullptr) {
     on.synchronize();
     copy_within_host(copy, overlapping);
-    return on.line() ? progress::complete : progress::enqueued;
+    return on.timeline() ? progress::complete : progress::enqueued;
   }
   if (source == nullptr) on.await_pageable_writes();
   return run_on(target != nullptr ? *target : *source, on, [&](const queue& runner) {
@@ -144,7 +144,7 @@ void fill_memory(const strided_copy& target, std::span<const std::byte> value, c
   whole = collapsed(whole);
   if (whole.run == 0) return;
   if (std::ranges::count(value, value[0]) == std::ssize(value)) value = value.first(1);
-  if (!on.line()) {
+  if (!on.timeline()) {
     fill_on_host(whole, value);
     return;
   }

@@ -43,7 +43,7 @@ progress run_on(device_state& device, const queue& on, const Work& work) {
   } catch (const device_error&) {
     done.wait();  // The target has been written, so the call must not fail if it can help it.
   }
-  return on.line() ? reached : progress::complete;
+  return on.timeline() ? reached : progress::complete;
 }
 
 }  // namespace twin::detail

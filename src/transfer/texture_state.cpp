@@ -49,10 +49,10 @@ texture_state::~texture_state() {
 
 void texture_state::note_use(const queue& user) {
   if (!owned_) return;
-  fence now{user.line(), user.tick()};
+  fence now{user.timeline(), user.tick()};
   const std::scoped_lock lock(mutex_);
   std::erase_if(uses_, [&](const fence& use) {
-    return (use.line == now.line && use.tick < now.tick) || use.poll();
+    return (use.timeline == now.timeline && use.tick < now.tick) || use.poll();
   });
   uses_.push_back(std::move(now));
 }

@@ -21,7 +21,7 @@ std::vector<twin::stream> idle_streams(std::size_t count) {
 
 fence next_on(const twin::stream& stream) {
   const queue& on = *place(stream).queue();
-  return {on.line(), on.line()->tick()};
+  return {on.timeline(), on.timeline()->tick()};
 }
 
 box span_box(index begin, index end) { return {1, {begin}, {end}}; }
@@ -29,7 +29,7 @@ box span_box(index begin, index end) { return {1, {begin}, {end}}; }
 std::size_t conflicts_in(const use_list& uses, const box& region, use_kind kind,
                          const fence& own = {}) {
   fence_set found;
-  uses.conflicts(region, kind, own.line.get(), found);
+  uses.conflicts(region, kind, own.timeline.get(), found);
   return found.all().size();
 }
 
@@ -38,8 +38,8 @@ TEST(use_lists, order_a_reader_after_writers_and_a_writer_after_all) {
   const fence writer = next_on(streams[0]);
   const fence reader = next_on(streams[1]);
   use_list uses;
-  uses.add(span_box(0, 10), use_kind::writes, writer.line, writer.tick);
-  uses.add(span_box(5, 20), use_kind::reads, reader.line, reader.tick);
+  uses.add(span_box(0, 10), use_kind::writes, writer.timeline, writer.tick);
+  uses.add(span_box(5, 20), use_kind::reads, reader.timeline, reader.tick);
   EXPECT_EQ(conflicts_in(uses, span_box(8, 12), use_kind::reads), 1U);
   EXPECT_EQ(conflicts_in(uses, span_box(8, 12), use_kind::writes), 2U);
   EXPECT_EQ(conflicts_in(uses, span_box(8, 12), use_kind::writes, writer), 1U);
@@ -47,7 +47,7 @@ TEST(use_lists, order_a_reader_after_writers_and_a_writer_after_all) {
   EXPECT_EQ(conflicts_in(uses, span_box(20, 30), use_kind::writes), 0U);
 
   EXPECT_TRUE(uses.may_be_written());
-  writer.line->note_reached(writer.tick);
+  writer.timeline->note_reached(writer.tick);
   EXPECT_FALSE(uses.may_be_written());
   EXPECT_EQ(conflicts_in(uses, span_box(8, 12), use_kind::writes), 1U);
   uses.supersede(span_box(0, 19));
@@ -78,7 +78,7 @@ TEST(use_lists, never_lose_a_conflict_when_they_merge) {
                              (each.kind == use_kind::writes || next.kind == use_kind::writes);
         ASSERT_TRUE(!clashes || found.covers(each.done)) << "seed " << seed << ", step " << step;
       }
-      uses.add(next.region, next.kind, next.done.line, next.done.tick);
+      uses.add(next.region, next.kind, next.done.timeline, next.done.tick);
       all.push_back(next);
     }
     EXPECT_FALSE(uses.has_excess());
@@ -90,7 +90,7 @@ TEST(use_lists, hand_the_uses_of_very_many_streams_to_one_that_follows_them) {
   use_list uses;
   for (const twin::stream& each : streams) {
     const fence done = next_on(each);
-    uses.add(span_box(0, 1), use_kind::reads, done.line, done.tick);
+    uses.add(span_box(0, 1), use_kind::reads, done.timeline, done.tick);
   }
   ASSERT_TRUE(uses.has_excess());
   const fence_set oldest = uses.excess();

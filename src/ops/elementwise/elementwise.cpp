@@ -15,8 +15,8 @@ namespace twin::detail {
 
 namespace {
 
-/// Below this, an input that runs across the output is read faster than it could be turned.
-constexpr index fewest_to_turn = 1 << 18;
+/// Below this size, strided reads beat transposing the input first.
+constexpr index fewest_to_transpose = 1 << 18;
 
 int rank_of(const map_operand& x) { return x.array ? (*x.array)->elements.rank : -1; }
 
@@ -78,7 +78,7 @@ array_ref prepared(const op_call& call, const array_ref& input, element_type typ
                    const array_ref& out) {
   if (input->type != type) return cast(input, type, call.at, call.where);
   const layout order = natural_order(out->elements);
-  if (input->elements.size() >= fewest_to_turn && natural_order(input->elements) != order) {
+  if (input->elements.size() >= fewest_to_transpose && natural_order(input->elements) != order) {
     return call.packed(input, order);
   }
   return call.apart_from(out, input);
@@ -168,9 +168,9 @@ array_ref cast(const array_ref& a, element_type to, const place& at, source_line
 void transpose_into(const array_ref& out, const array_ref& a, const place& at, source_line where) {
   const operand_reservation reserved{writing(out), reading(a)};
   const op_call call{"twin::transpose", at, where};
-  const array_ref turned = transposed(a);
-  call.require_output(out, a->type, turned->elements.dimensions());
-  call.copy(turned, out);
+  const array_ref swapped = transposed(a);
+  call.require_output(out, a->type, swapped->elements.dimensions());
+  call.copy(swapped, out);
 }
 
 array_ref transpose(const array_ref& a, const place& at, source_line where) {

@@ -93,7 +93,7 @@ bool multiply_in_bands(const array_ref& out, const array_ref& a, const array_ref
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       multiply(outputs[i], d == 0 ? inputs[i] : a, d == 0 ? b : inputs[i]);
       wrote = true;
-      on.line()->mark();
+      on.timeline()->mark();
     }
   });
   return true;

@@ -37,8 +37,8 @@ const char* title_of(reduction which) {
   throw error("twin: this program needs a later version of the library, for a newer reduction");
 }
 
-/// Below this, a column-major input is searched along its rows faster than it could be turned.
-constexpr index fewest_to_turn = 1 << 18;
+/// Below this size, a strided search beats transposing a column-major input first.
+constexpr index fewest_to_transpose = 1 << 18;
 
 const reduction_kernel_set& kernels_for(const op_call& call) {
   static constexpr reduction_kernel_set on_cpu{reduce_on_cpu, cumsum_on_cpu, sort_on_cpu};
@@ -80,7 +80,7 @@ void reduce_into(reduction which, const array_ref& out, const array_ref& a, cons
   array_ref input = a;
   if (gives_position(which) && order != layout::row_major) {
     order = layout::row_major;
-    if (count >= fewest_to_turn) input = call.packed(a, order);
+    if (count >= fewest_to_transpose) input = call.packed(a, order);
   }
   const std::array operands{operand{std::move(input)}, operand{out, access_mode::overwrite}};
   run_operation(call.name, operands, at, where, [&](std::span<const access> scopes) {

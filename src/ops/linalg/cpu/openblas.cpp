@@ -92,11 +92,12 @@ void openblas::matrix_product(const product& work) const {
     matrix_product(second);
     return;
   }
-  if (matrix_view turned = work.a.transposed(); !rows_fit(turned) || !rows_fit(work.b)) {
+  if (matrix_view a_transposed = work.a.transposed();
+      !rows_fit(a_transposed) || !rows_fit(work.b)) {
     product first = work;
     product second = work;
-    second.a = split_rows(turned, work.type).transposed();
-    first.a = turned.transposed();
+    second.a = split_rows(a_transposed, work.type).transposed();
+    first.a = a_transposed.transposed();
     second.b = split_rows(first.b, work.type);
     second.beta = coefficient::one(work.type);
     matrix_product(first);

@@ -9,8 +9,8 @@ void matrix_product(workspace& space, const product& work) {
     gpu::blas_product(space, work);
     return;
   }
-  const product turned = work.along_rows();
-  if (!gpu::try_digit_product(space, turned)) gpu::direct_product(space, turned);
+  const product row_major = work.along_rows();
+  if (!gpu::try_digit_product(space, row_major)) gpu::direct_product(space, row_major);
 }
 
 constexpr kernel_set on_cuda{gpu::inner_product, matrix_product,     gpu::apply,
