@@ -60,13 +60,14 @@ class array : public detail::element_access<T, Rank>, public detail::slicing<arr
 
   /// Lets `vector<T>({n})` mean `vector<T>(n)`, as at every other rank.
   template <std::integral Extent>
-  requires(Rank == 1) explicit array(const Extent (&extent)[1], source_line where = source_line())
+    requires(Rank == 1)
+  explicit array(const Extent (&extent)[1], source_line where = source_line())
       : array(twin::shape<1>(extent[0]), twin::layout::row_major, where) {}
 
   /// A read-only handle to the same storage.
   template <class U>
-  requires(std::is_same_v<const U, T> && !std::is_same_v<U, T>) array(const array<U, Rank>& other)
-      : base(other.ref()) {}
+    requires(std::is_same_v<const U, T> && !std::is_same_v<U, T>)
+  array(const array<U, Rank>& other) : base(other.ref()) {}
 
   // A template, so that an extent of 0 is never taken for a null handle.
   explicit array(std::same_as<detail::array_ref> auto untyped) noexcept
@@ -101,8 +102,8 @@ class array : public detail::element_access<T, Rank>, public detail::slicing<arr
 
   /// A vector as long as the range.
   template <detail::range_of<value_type> Range>
-  requires(Rank == 1) static array
-      from(Range&& values, const place& at = host, source_line where = source_line()) {
+    requires(Rank == 1)
+  static array from(Range&& values, const place& at = host, source_line where = source_line()) {
     return detail::with_contiguous<value_type>(values, [&](const void* data, index count) {
       return from_memory(data, count, twin::shape<1>(count), at, where);
     });
@@ -140,22 +141,28 @@ class array : public detail::element_access<T, Rank>, public detail::slicing<arr
 
   /// As `read`, and the other copies of these elements go stale.
   scope<T, Rank> read_write(const place& at = current_place(),
-                            source_line where = source_line()) const requires writable {
+                            source_line where = source_line()) const
+    requires writable
+  {
     return scope<T, Rank>(this->ref(), mode::read_write, at, where);
   }
-  host_scope<T, Rank> read_write(host_t at,
-                                 source_line where = source_line()) const requires writable {
+  host_scope<T, Rank> read_write(host_t at, source_line where = source_line()) const
+    requires writable
+  {
     return host_scope<T, Rank>(this->ref(), mode::read_write, at, where);
   }
 
   /// As `read_write`, but brings nothing: the caller writes every element. On a view with gaps it
   /// is `read_write`. A host scope still waits for copies that use those elements of its memory.
   scope<T, Rank> overwrite(const place& at = current_place(),
-                           source_line where = source_line()) const requires writable {
+                           source_line where = source_line()) const
+    requires writable
+  {
     return scope<T, Rank>(this->ref(), mode::overwrite, at, where);
   }
-  host_scope<T, Rank> overwrite(host_t at,
-                                source_line where = source_line()) const requires writable {
+  host_scope<T, Rank> overwrite(host_t at, source_line where = source_line()) const
+    requires writable
+  {
     return host_scope<T, Rank>(this->ref(), mode::overwrite, at, where);
   }
 
@@ -184,14 +191,16 @@ class array : public detail::element_access<T, Rank>, public detail::slicing<arr
   /// NaN becomes zero. An int64 wraps around into an int32. Complex numbers stay complex.
   /// Does not wait for the device.
   template <class To>
-  requires detail::castable<T, To>
+    requires detail::castable<T, To>
   [[nodiscard]] array<To, Rank> cast(const place& at = current_place(),
                                      source_line where = source_line()) const {
     return array<To, Rank>(detail::cast(this->ref(), detail::type_of<To>, at, where));
   }
 
   /// `-a` is `negate(a)`, at the current place. Does not wait for the device.
-  [[nodiscard]] friend auto operator-(detail::sole_operand<array> a) requires detail::number<T> {
+  [[nodiscard]] friend auto operator-(detail::sole_operand<array> a)
+    requires detail::number<T>
+  {
     detail::map_operand operand;  // nvcc drops the braces of a list in a friend's argument.
     operand.array = &a.value.ref();
     return array<value_type, Rank>(detail::map(detail::map_function::negate, operand,
@@ -201,11 +210,14 @@ class array : public detail::element_access<T, Rank>, public detail::slicing<arr
   /// Sets every element, at `at`. With no place it does so where the array is, and at the current
   /// place if it is nowhere yet. No element crosses the link unless the view has a step. Waits as
   /// `overwrite` does.
-  void fill(const value_type& value, const place& at,
-            source_line where = source_line()) const requires writable {
+  void fill(const value_type& value, const place& at, source_line where = source_line()) const
+    requires writable
+  {
     detail::fill(this->ref(), &value, &at, where);
   }
-  void fill(const value_type& value, source_line where = source_line()) const requires writable {
+  void fill(const value_type& value, source_line where = source_line()) const
+    requires writable
+  {
     detail::fill(this->ref(), &value, nullptr, where);
   }
 
@@ -233,13 +245,16 @@ class array : public detail::element_access<T, Rank>, public detail::slicing<arr
   /// elements are zero, and every whole-array handle sees them. A copy that has no room to grow is
   /// evicted. May wait. Throws shape_error for a negative extent, and access_error while scopes or
   /// slices exist, or if the memory is the caller's.
-  void resize(index extent, source_line where = source_line()) const requires(writable&& Rank > 0) {
+  void resize(index extent, source_line where = source_line()) const
+    requires(writable && Rank > 0)
+  {
     detail::resize(this->ref(), extent, where);
   }
 
   /// Makes room, so that `resize` up to `extent` moves nothing. Waits and throws as it does.
   void reserve(index extent, source_line where = source_line()) const
-      requires(writable&& Rank > 0) {
+    requires(writable && Rank > 0)
+  {
     detail::reserve(this->ref(), extent, where);
   }
 
@@ -294,8 +309,9 @@ class array : public detail::element_access<T, Rank>, public detail::slicing<arr
   /// Makes the caller's dense memory the whole array's copy at `at`, in place of any other there.
   /// If its contents are `current` they become the array's values. May wait. Throws as `wrap` does,
   /// and access_error on a slice or while scopes are open.
-  void attach(T* data, const place& at, contents holds,
-              source_line where = source_line()) const requires writable {
+  void attach(T* data, const place& at, contents holds, source_line where = source_line()) const
+    requires writable
+  {
     detail::attach(this->ref(), data, at, holds, where);
   }
 

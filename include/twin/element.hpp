@@ -9,17 +9,10 @@
 
 namespace twin {
 
-// The tag keeps its members apart from those of 0.1.0's proxy, whose layout differs, in a program
-// that links code built with both.
-template <class T, int Rank>
-class [[gnu::abi_tag("loan")]] element;
-
 namespace detail {
 
 template <class X>
 inline constexpr bool is_element = false;
-template <class T, int Rank>
-inline constexpr bool is_element<element<T, Rank>> = true;
 
 template <class X>
 concept element_proxy = is_element<std::remove_cvref_t<X>>;
@@ -40,9 +33,9 @@ struct element_index {
   source_line where;
 
   template <class I>
-  requires std::integral<std::remove_cvref_t<decltype(value_of(std::declval<I>()))>> ||
-      std::is_enum_v<std::remove_cvref_t<I>>
-      element_index(I&& i, source_line line = source_line())
+    requires std::integral<std::remove_cvref_t<decltype(value_of(std::declval<I>()))>> ||
+                 std::is_enum_v<std::remove_cvref_t<I>>
+  element_index(I&& i, source_line line = source_line())
       : value(static_cast<index>(value_of(std::forward<I>(i)))), where(line) {}
 };
 
@@ -52,8 +45,11 @@ struct element_index {
 /// `set`. It is meant to be used at once. One that was named, copied or moved throws access_error
 /// if it is read after its storage was written, since `auto p = a[7]` looks like a copy of a value.
 /// Its members and the operators below wait and throw as `get` and `set` do.
+///
+/// The tag keeps its members apart from those of 0.1.0's proxy, whose layout differs, in a program
+/// that links code built with both. nvcc loses the tag of a class that is declared ahead.
 template <class T, int Rank>
-class element {
+class [[gnu::abi_tag("loan")]] element {
  public:
   using value_type = T;
   using position = std::array<index, static_cast<std::size_t>(Rank)>;
@@ -93,7 +89,7 @@ class element {
 
 #define TWIN_COMPOUND(op)                                          \
   template <class U>                                               \
-  T operator op(U&& operand)&& {                                   \
+  T operator op(U&& operand) && {                                  \
     const auto right = detail::value_of(std::forward<U>(operand)); \
     T value = load(named_);                                        \
     value op right;                                                \
@@ -162,13 +158,18 @@ class element {
   bool named_ = false;
 };
 
+namespace detail {
+template <class T, int Rank>
+inline constexpr bool is_element<element<T, Rank>> = true;
+}  // namespace detail
+
 template <class T, int RankA, int RankB>
 void swap(element<T, RankA>&& a, element<T, RankB>&& b) {
   std::move(a).swap(std::move(b));
 }
 
 template <class Char, class Traits, detail::element_proxy Element>
-requires requires(std::basic_ostream<Char, Traits>& out, Element e) { out << e.get(); }
+  requires requires(std::basic_ostream<Char, Traits>& out, Element e) { out << e.get(); }
 std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out,
                                              Element&& value) {
   return out << std::forward<Element>(value).get();
@@ -184,7 +185,8 @@ concept class_proxy =
 
 #define TWIN_BINARY(op)                                                                          \
   template <class A, class B>                                                                    \
-  requires(detail::class_proxy<A> || detail::class_proxy<B>) auto operator op(A&& a, B&& b)      \
+    requires(detail::class_proxy<A> || detail::class_proxy<B>)                                   \
+  auto operator op(A&& a, B&& b)                                                                 \
       ->decltype(detail::value_of(std::forward<A>(a)) op detail::value_of(std::forward<B>(b))) { \
     return detail::value_of(std::forward<A>(a)) op detail::value_of(std::forward<B>(b));         \
   }

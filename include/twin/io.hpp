@@ -146,7 +146,7 @@ TWIN_API file_format format_for(const std::filesystem::path& path);
 /// Waits and throws as `read(host)` does. Throws format_error if the file cannot be written, and
 /// out_of_memory, with the file, if an allocation fails.
 template <class T, int Rank>
-requires detail::io::file_element<std::remove_cv_t<T>>
+  requires detail::io::file_element<std::remove_cv_t<T>>
 void save(const std::filesystem::path& path, const array<T, Rank>& values,
           const save_options& options = {}, source_line where = source_line()) {
   detail::io::save(path, values.ref(), options, where);

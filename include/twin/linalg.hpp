@@ -30,7 +30,7 @@ concept solver_element = detail::inexact_number<T>;
 /// Integer products are exact, and wrap around as unsigned arithmetic does. Does not wait for the
 /// device. Throws shape_error if the inner extents differ.
 template <product_element A, int RankA, detail::linalg::input_of<A> B, int RankB>
-requires detail::linalg::vector_or_matrix<RankA> && detail::linalg::vector_or_matrix<RankB>
+  requires detail::linalg::vector_or_matrix<RankA> && detail::linalg::vector_or_matrix<RankB>
 [[nodiscard]] array<std::remove_const_t<A>, RankA + RankB - 2> dot(
     const array<A, RankA>& a, const array<B, RankB>& b, const place& at = current_place(),
     source_line where = source_line()) {
@@ -41,7 +41,7 @@ requires detail::linalg::vector_or_matrix<RankA> && detail::linalg::vector_or_ma
 /// `dot`, written to `out`. Also throws shape_error if `out` has another shape than the product.
 template <detail::writable_number T, detail::linalg::input_of<T> A, int RankA,
           detail::linalg::input_of<T> B, int RankB>
-requires detail::linalg::vector_or_matrix<RankA> && detail::linalg::vector_or_matrix<RankB>
+  requires detail::linalg::vector_or_matrix<RankA> && detail::linalg::vector_or_matrix<RankB>
 void dot_into(const array<T, RankA + RankB - 2>& out, const array<A, RankA>& a,
               const array<B, RankB>& b, const place& at = current_place(),
               source_line where = source_line()) {
@@ -71,7 +71,7 @@ void vdot_into(const scalar<T>& out, const vector<X>& x, const vector<Y>& y,
 /// throws as `dot_into` does.
 template <detail::writable_number T, detail::linalg::input_of<T> A, int RankA,
           detail::linalg::input_of<T> B, int RankB>
-requires detail::linalg::vector_or_matrix<RankA> && detail::linalg::vector_or_matrix<RankB>
+  requires detail::linalg::vector_or_matrix<RankA> && detail::linalg::vector_or_matrix<RankB>
 void gemm(std::type_identity_t<T> alpha, const array<A, RankA>& a, const array<B, RankB>& b,
           std::type_identity_t<T> beta, const array<T, RankA + RankB - 2>& c,
           const place& at = current_place(), source_line where = source_line()) {
@@ -82,7 +82,7 @@ void gemm(std::type_identity_t<T> alpha, const array<A, RankA>& a, const array<B
 /// `y += alpha * x`, for two vectors or two matrices. Does not wait for the device. Throws
 /// shape_error if the shapes differ.
 template <detail::writable_number T, detail::linalg::input_of<T> X, int Rank>
-requires detail::linalg::vector_or_matrix<Rank>
+  requires detail::linalg::vector_or_matrix<Rank>
 void axpy(std::type_identity_t<T> alpha, const array<X, Rank>& x, const array<T, Rank>& y,
           const place& at = current_place(), source_line where = source_line()) {
   detail::linalg::axpy(&alpha, x.ref(), y.ref(), {"twin::axpy", at, where});
@@ -91,7 +91,7 @@ void axpy(std::type_identity_t<T> alpha, const array<X, Rank>& x, const array<T,
 /// The same with a factor that stays on the device, such as the result of `dot`.
 template <detail::writable_number T, detail::linalg::input_of<T> Alpha,
           detail::linalg::input_of<T> X, int Rank>
-requires detail::linalg::vector_or_matrix<Rank>
+  requires detail::linalg::vector_or_matrix<Rank>
 void axpy(const scalar<Alpha>& alpha, const array<X, Rank>& x, const array<T, Rank>& y,
           const place& at = current_place(), source_line where = source_line()) {
   detail::linalg::axpy(alpha.ref(), x.ref(), y.ref(), {"twin::axpy", at, where});
@@ -122,7 +122,7 @@ class lu_factors {
   /// The `x` of `A x = b`, for a vector or for each column of a matrix. Does not wait for the
   /// device. Throws shape_error unless `b` has `order()` rows.
   template <detail::linalg::input_of<T> B, int Rank>
-  requires detail::linalg::vector_or_matrix<Rank>
+    requires detail::linalg::vector_or_matrix<Rank>
   [[nodiscard]] array<T, Rank> solve(const array<B, Rank>& b, const place& at = current_place(),
                                      source_line where = source_line()) const {
     return array<T, Rank>(
@@ -131,7 +131,7 @@ class lu_factors {
 
   /// `solve`, written to `out`. Also throws shape_error if `out` has another shape than `b`.
   template <detail::linalg::input_of<T> B, int Rank>
-  requires detail::linalg::vector_or_matrix<Rank>
+    requires detail::linalg::vector_or_matrix<Rank>
   void solve_into(const array<T, Rank>& out, const array<B, Rank>& b,
                   const place& at = current_place(), source_line where = source_line()) const {
     detail::linalg::solve(out.ref(), lu_, b.ref(), {"twin::lu_factors::solve_into", at, where});
@@ -183,7 +183,7 @@ template <solver_element A>
 /// The `x` of `a x = b`, for a vector or for each column of a matrix. Waits and throws as `lu`
 /// does, and throws shape_error unless `b` has as many rows as `a`.
 template <solver_element A, detail::linalg::input_of<A> B, int Rank>
-requires detail::linalg::vector_or_matrix<Rank>
+  requires detail::linalg::vector_or_matrix<Rank>
 [[nodiscard]] array<std::remove_const_t<A>, Rank> solve(const matrix<A>& a, const array<B, Rank>& b,
                                                         const place& at = current_place(),
                                                         source_line where = source_line()) {
@@ -194,7 +194,7 @@ requires detail::linalg::vector_or_matrix<Rank>
 /// `solve`, written to `out`. Also throws shape_error if `out` has another shape than `b`.
 template <detail::linalg::floating T, detail::linalg::input_of<T> A, detail::linalg::input_of<T> B,
           int Rank>
-requires detail::linalg::vector_or_matrix<Rank>
+  requires detail::linalg::vector_or_matrix<Rank>
 void solve_into(const array<T, Rank>& out, const matrix<A>& a, const array<B, Rank>& b,
                 const place& at = current_place(), source_line where = source_line()) {
   detail::linalg::solve(out.ref(), a.ref(), b.ref(), {"twin::solve_into", at, where});

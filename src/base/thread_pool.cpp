@@ -138,7 +138,9 @@ class alignas(cache_line) worker {
   void set(state next) {
     state_ = next;
     if (sleepers_ == 0) return;
-    { const std::scoped_lock lock(mutex_); }  // Whoever is about to sleep has now done so.
+    {
+      const std::scoped_lock lock(mutex_);
+    }  // Whoever is about to sleep has now done so.
     changed_.notify_all();
   }
 

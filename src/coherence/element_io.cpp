@@ -120,14 +120,14 @@ bool element_io::try_get_unlocked(const storage_view& view, const index* at, voi
                                               void* value, source_line location,
                                               const proxy_age* age) {
   lock held = context_.gate.enter();
-  if (age != nullptr && is_out_of_date(*age)) {
-    fail<access_error>(
-        "twin: the element of {} taken at {} is a proxy, not a value, and the array has been "
-        "written since; give the variable the element's type in place of auto, or use get()",
-        context_.stats.name(), line_text(location));
-  }
   for (;;) {
     if (!context_.gate.admits_any_read()) admit(held, view, at, access_mode::read, location);
+    if (age != nullptr && is_out_of_date(*age)) {
+      fail<access_error>(
+          "twin: the element of {} taken at {} is a proxy, not a value, and the array has been "
+          "written since; give the variable the element's type in place of auto, or use get()",
+          context_.stats.name(), line_text(location));
+    }
     const index offset = locate(view, at);
     context_.watch.element_read(context_.shape(), offset);
     if (try_peek(offset, value)) break;

@@ -43,6 +43,10 @@ class replica_memory {
   [[nodiscard]] bool is_read_only() const noexcept {
     return foreign_ && foreign_->memory.read_only;
   }
+  /// What keeps the caller's memory alive. Dropping the last copy runs the caller's code.
+  [[nodiscard]] std::shared_ptr<void> foreign_owner() const noexcept {
+    return foreign_ ? foreign_->memory.owner : nullptr;
+  }
 
   /// The offset here, in elements, of the element at a flat offset of the storage.
   [[nodiscard]] index offset_of(const grid& shape, index flat) const noexcept {

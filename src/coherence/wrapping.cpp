@@ -53,6 +53,7 @@ void attach_memory(storage_context& context, replica_set& replicas, foreign_memo
                    const place& at, contents holds, source_line location) {
   device_state* const device = memory_owner(at);
   if (device != nullptr) at.queue()->begin_work();
+  std::shared_ptr<void> old_owner;  // Outlives the claim, as its destructor may use the array.
   access_gate::lock held = context.gate.enter();
   await_written_back(held, context, replicas, device, "twin::attach", location);
   const grid& shape = context.shape();
@@ -65,6 +66,7 @@ void attach_memory(storage_context& context, replica_set& replicas, foreign_memo
 
   const access_gate::claim mine = context.claim_all();
   const replica& target = replicas.on(device);
+  if (target.memory) old_owner = target.memory->foreign_owner();
   indices strides = shape.strides();
   if (memory.strides != nullptr) {
     std::copy_n(memory.strides, whole.elements.rank, strides.begin());
@@ -95,6 +97,7 @@ void attach_memory(storage_context& context, replica_set& replicas, foreign_memo
 void detach_memory(storage_context& context, replica_set& replicas, const place& at,
                    source_line location) {
   device_state* const device = memory_owner(at);
+  std::shared_ptr<void> old_owner;  // Outlives the claim, as its destructor may use the array.
   access_gate::lock held = context.gate.enter();
   await_written_back(held, context, replicas, device, "twin::detach", location);
   if (context.shape().size() == 0) return;
@@ -104,6 +107,7 @@ void detach_memory(storage_context& context, replica_set& replicas, const place&
                        line_text(location), context.stats.name(), at.name());
   }
 
+  old_owner = wrapped->memory->foreign_owner();
   const access_gate::claim mine = context.claim_all();
   if (replicas.held_only_by(*wrapped).summarize(context.everything()).somewhere == 0) {
     replicas.drop(held, *wrapped);

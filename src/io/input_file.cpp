@@ -21,7 +21,7 @@ constexpr std::string_view gzip_magic = "\x1f\x8b";
 
 input_file::input_file(const std::filesystem::path& path, const char* operation)
     : path_(path), operation_(operation), file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-  struct stat status {};
+  struct stat status{};
   if (!file_.is_open() || fstat(file_.get(), &status) != 0) refuse("{}", system_reason());
   if (S_ISDIR(status.st_mode)) refuse("this is a folder, not a file");
 

@@ -173,6 +173,19 @@ TEST_P(wrapping, attached_memory_that_is_stale_gets_the_values_by_detach) {
   }
 }
 
+TEST_P(wrapping, the_owner_of_detached_memory_may_use_the_array_as_it_goes) {
+  std::vector<int> values{1, 2, 3};
+  std::optional<twin::vector<int>> x;
+  int seen = 0;
+  x.emplace(twin::detail::wrap(
+      twin::detail::type_of<int>, std::array<index, 1>{3}, twin::layout::row_major,
+      {.data = values.data(), .owner = {nullptr, [&](void*) { seen = x->exchange(1, 7); }}}, host,
+      twin::source_line()));
+  x->detach(host);
+  EXPECT_EQ(seen, 2);
+  EXPECT_EQ(x->get(1), 7);
+}
+
 TEST_P(wrapping, attach_and_detach_are_refused_on_slices_under_scopes_and_with_nothing_attached) {
   ints mine = repeated(4, -1);
   const auto x = counted_at(gpu(), 4);

@@ -72,10 +72,7 @@ const std::array cases{
               }},
     heap_case{"set", [](scene& s) { s.a(5, 1) = 3; }},
     heap_case{"exchange", [](scene& s) { s.a.exchange(0, 5, 3); }},
-    heap_case{"fill",
-              [](scene& s) {
-                s.a.slice(range{2, 11}, range{1, 8}).fill(4, s.stream);
-              }},
+    heap_case{"fill", [](scene& s) { s.a.slice(range{2, 11}, range{1, 8}).fill(4, s.stream); }},
     heap_case{"copy", [](scene& s) { twin::copy(s.a.row(4), s.a.row(10), s.gpu); }},
     heap_case{"copy_in", [](scene& s) { twin::copy(s.callers, s.a); }},
     heap_case{"stepped_read",
@@ -110,9 +107,7 @@ const std::array cases{
                 twin::set_memory_budget(s.gpu, twin::memory_in_use(s.gpu));
                 grid({rows, columns}).overwrite(s.gpu).close();
               }},
-    heap_case{"drop", [](scene& s) {
-                s.a = grid({1, 1});
-              }}};
+    heap_case{"drop", [](scene& s) { s.a = grid({1, 1}); }}};
 
 class failing_heap : public testing::TestWithParam<heap_case> {};
 INSTANTIATE_TEST_SUITE_P(calls, failing_heap, testing::ValuesIn(cases),

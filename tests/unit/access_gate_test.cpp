@@ -65,7 +65,9 @@ TEST(access_gates, are_not_quiet_while_a_scope_may_be_undone) {
     ticket = token.keep();
   }
   EXPECT_FALSE(gate.is_quiet());
-  { const access_gate::scope closing(gate, ticket); }
+  {
+    const access_gate::scope closing(gate, ticket);
+  }
   EXPECT_TRUE(gate.is_quiet());
   EXPECT_TRUE(gate.scopes().empty());
 }
@@ -83,7 +85,9 @@ TEST(biased_mutexes, admit_a_habitual_reader_until_another_thread_locks) {
     mutex.unlock_after_read();
   }
   EXPECT_TRUE(is_admitted(mutex));
-  { const std::scoped_lock own(mutex); }
+  {
+    const std::scoped_lock own(mutex);
+  }
   EXPECT_TRUE(is_admitted(mutex));
   std::jthread([&] {
     thread_record::enrol();

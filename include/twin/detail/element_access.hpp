@@ -31,7 +31,8 @@ class element_access<T, Rank, std::integer_sequence<int, D...>> {
   /// Writes one element from the host. Devices get it with their next use of that element, so this
   /// makes no driver call. Throws as `get` does.
   void set(index_for<D>... at, const value_type& value, source_line where = source_line()) const
-      requires(!std::is_const_v<T>) {
+    requires(!std::is_const_v<T>)
+  {
     set_element(*ref(), position{at.value...}.data(), &value, where);
   }
 
@@ -39,7 +40,9 @@ class element_access<T, Rank, std::integer_sequence<int, D...>> {
   /// between. An element of 4 or 8 bytes that is on a device takes one round trip, and the device
   /// needs no later delivery. Waits as `get` does, and throws as `set` does.
   value_type exchange(index_for<D>... at, const value_type& value,
-                      source_line where = source_line()) const requires(!std::is_const_v<T>) {
+                      source_line where = source_line()) const
+    requires(!std::is_const_v<T>)
+  {
     element_bytes<value_type> old;
     exchange_element(*ref(), position{at.value...}.data(), &value, &old, where);
     return old.value();
@@ -54,7 +57,11 @@ class element_access<T, Rank, std::integer_sequence<int, D...>> {
     }
   }
 
-  auto operator[](element_index i) const requires(Rank == 1) { return (*this)(i, i.where); }
+  auto operator[](element_index i) const
+    requires(Rank == 1)
+  {
+    return (*this)(i, i.where);
+  }
 
   /// The untyped handle. Throws access_error if this one was moved from.
   [[nodiscard]] const array_ref& ref() const {
