@@ -14,6 +14,7 @@ namespace twin::detail {
 namespace {
 
 std::atomic<thread_record*> first_record{nullptr};
+constinit thread_local thread_record* own_record = nullptr;
 constinit thread_local bool thread_is_ending = false;
 
 long membarrier(int command) noexcept { return syscall(SYS_membarrier, command, 0U, 0); }
@@ -22,6 +23,7 @@ long membarrier(int command) noexcept { return syscall(SYS_membarrier, command, 
 void forget_readers() noexcept {
   for (thread_record* each = first_record; each != nullptr; each = each->next) {
     each->reading = nullptr;
+    if (each != own_record) each->thread = nullptr;
   }
 }
 
@@ -34,12 +36,14 @@ bool can_fence_all_threads() noexcept {
   return can;
 }
 
-thread_record* take_record() noexcept {
+thread_record* take_record(const void* self) noexcept {
   for (thread_record* each = first_record; each != nullptr; each = each->next) {
-    if (!each->taken && !each->taken.exchange(true)) return each;
+    const void* nobody = nullptr;
+    if (each->thread == nobody && each->thread.compare_exchange_strong(nobody, self)) return each;
   }
   auto* const fresh = new (std::nothrow) thread_record;
   if (fresh == nullptr) return nullptr;
+  fresh->thread = self;
   fresh->next = first_record;
   while (!first_record.compare_exchange_weak(fresh->next, fresh)) {
   }
@@ -56,17 +60,19 @@ struct thread_record::owner {
 
   ~owner() {
     thread_is_ending = true;
-    if (mine_ != nullptr) mine_->taken = false;
-    mine_ = nullptr;
+    if (own_record != nullptr) own_record->thread = nullptr;
+    own_record = nullptr;
   }
 };
 
 [[gnu::noinline]] thread_record* thread_record::enrol() noexcept {
-  if (mine_ == nullptr && !thread_is_ending && can_fence_all_threads()) {
+  const void* const self = __builtin_thread_pointer();
+  if (own_record == nullptr && !thread_is_ending && can_fence_all_threads()) {
     thread_local const owner until_the_end;
-    mine_ = take_record();
+    own_record = take_record(self);
   }
-  return mine_;
+  if (own_record != nullptr && mine() == nullptr) entry_of(self) = own_record;
+  return own_record;
 }
 
 thread_record* thread_record::first() noexcept { return first_record; }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <cstdint>
 
 namespace twin::detail {
 
@@ -14,25 +15,36 @@ struct alignas(64) thread_record {
     std::atomic<bool> watched{false};  ///< Whether somebody wants to know when the loan ends.
   };
 
-  /// The calling thread's record, or null if it has none yet.
-  static thread_record* mine() noexcept { return mine_; }
+  /// The calling thread's record. It is null until `enrol`, and again if another thread has since
+  /// taken its entry in a small table. In a shared library a thread-local variable would cost a
+  /// call, and the registers saved around it: a third of the time of a read.
+  static thread_record* mine() noexcept {
+    const void* const self = __builtin_thread_pointer();
+    thread_record* const found = entry_of(self).load(std::memory_order_acquire);
+    const bool is_own = found != nullptr && found->thread.load(std::memory_order_relaxed) == self;
+    return is_own ? found : nullptr;
+  }
 
-  /// The same, made if need be. Null if there can be none: the system lacks `fence_all_threads`,
-  /// the heap is full, or the thread is ending.
+  /// The thread's record, made if need be. Null if there can be none: the system lacks
+  /// `fence_all_threads`, the heap is full, or the thread is ending.
   static thread_record* enrol() noexcept;
 
   /// The head of the list of all records.
   static thread_record* first() noexcept;
 
   std::atomic<const void*> reading{nullptr};
-  std::atomic<bool> taken{true};
+  std::atomic<const void*> thread{nullptr};  ///< Its thread pointer; null if the record is free.
   thread_record* next = nullptr;
   std::array<loan, 6> loans;
 
  private:
   struct owner;
 
-  static inline constinit thread_local thread_record* mine_ = nullptr;
+  static std::atomic<thread_record*>& entry_of(const void* thread) noexcept {
+    return by_thread_[reinterpret_cast<std::uint64_t>(thread) * 0x9E3779B97F4A7C15 >> 52U];
+  }
+
+  static inline constinit std::array<std::atomic<thread_record*>, 4096> by_thread_{};
 };
 
 /// Acts as a full memory fence on every thread, so that the other side of a handshake needs only a

@@ -58,6 +58,11 @@ class coherence_state {
     return logged != nullptr ? logged : cache_.find(offset);
   }
 
+  /// The same, if the log is empty and the newest window of the cache has it among its neighbours.
+  [[nodiscard]] const std::byte* value_in_newest_run(index offset) const noexcept {
+    return log_.empty() ? cache_.find_in_newest_run(offset) : nullptr;
+  }
+
   /// The logged writes in `region` that are owed to any of `replicas`.
   [[nodiscard]] write_log::batch owed_writes(const box& region, replica_mask replicas) const {
     return log_.select(shape_, region, replicas);

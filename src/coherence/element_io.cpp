@@ -16,6 +16,7 @@ namespace {
 /// The flat offset of an element, or -1 out of bounds.
 index offset_in(const geometry& elements, const index* at) noexcept {
   index offset = elements.offset;
+#pragma GCC unroll 1
   for (int d = 0; d < elements.rank; ++d) {
     if (unsigned_size(at[d]) >= unsigned_size(elements.extents[d])) return -1;
     offset += at[d] * elements.strides[d];
@@ -70,6 +71,11 @@ bool element_io::is_out_of_date(const proxy_age& age) const noexcept {
   if (const auto section = context_.gate.try_read()) {
     if (offset_in(view.elements, at) >= 0) return context_.state.stamp();
   }
+  return stamp_locked(view, at);
+}
+
+[[gnu::noinline]] std::uint64_t element_io::stamp_locked(const storage_view& view,
+                                                         const index* at) {
   lock held = context_.gate.enter();
   static_cast<void>(locate(view, at));
   const std::uint64_t now = context_.state.stamp();
@@ -95,25 +101,50 @@ bool element_io::try_peek(index offset, void* value) const noexcept {
   return true;
 }
 
-bool element_io::try_get_unlocked(const storage_view& view, const index* at, void* value,
-                                  const proxy_age* age) const noexcept {
+template <class Peek>
+bool element_io::try_get_unlocked(const storage_view& view, const index* at,
+                                  const std::uint64_t* stamp, const Peek& peek) const noexcept {
   const auto section = context_.gate.try_read();
   if (!section || !context_.gate.admits_any_read() || context_.watch.awaits_host_read() ||
-      (age != nullptr && age->stamp != context_.state.stamp())) {
+      (stamp != nullptr && *stamp != context_.state.stamp())) [[unlikely]] {
     return false;
   }
   const index offset = offset_in(view.elements, at);
-  return offset >= 0 && try_peek(offset, value);
+  return offset >= 0 && peek(offset);
+}
+
+bool element_io::try_get_from_run(const storage_view& view, const index* at, void* value,
+                                  const std::uint64_t* stamp) const noexcept {
+  return try_get_unlocked(view, at, stamp, [&](index offset) {
+    const index size = view.type.size;
+    const std::byte* const found = context_.state.value_in_newest_run(offset);
+    if (found == nullptr || (size != 4 && size != 8)) [[unlikely]]
+      return false;
+    copy_element(value, found, size);
+    return true;
+  });
 }
 
 [[gnu::flatten]] void element_io::get(const storage_view& view, const index* at, void* value,
                                       source_line location) {
-  if (!try_get_unlocked(view, at, value, nullptr)) get_locked(view, at, value, location, nullptr);
+  if (!try_get_from_run(view, at, value, nullptr))
+    get_otherwise(view, at, value, location, nullptr);
 }
 
 [[gnu::flatten]] void element_io::get(const storage_view& view, const index* at, void* value,
                                       source_line location, proxy_age age) {
-  if (!try_get_unlocked(view, at, value, &age)) get_locked(view, at, value, location, &age);
+  if (!try_get_from_run(view, at, value, &age.stamp))
+    get_otherwise(view, at, value, location, &age);
+}
+
+[[gnu::noinline, gnu::flatten]] void element_io::get_otherwise(const storage_view& view,
+                                                               const index* at, void* value,
+                                                               source_line location,
+                                                               const proxy_age* age) {
+  if (!try_get_unlocked(view, at, age != nullptr ? &age->stamp : nullptr,
+                        [&](index offset) { return try_peek(offset, value); })) {
+    get_locked(view, at, value, location, age);
+  }
 }
 
 [[gnu::noinline]] void element_io::get_locked(const storage_view& view, const index* at,

@@ -49,10 +49,22 @@ class element_io {
 
   /// Reads the element if that takes no wait and changes nothing.
   [[nodiscard]] bool try_peek(index offset, void* value) const noexcept;
-  [[nodiscard]] bool try_get_unlocked(const storage_view& view, const index* at, void* value,
-                                      const proxy_age* age) const noexcept;
+
+  // The steps of a read, quickest first. The first serves a loop over elements that were read
+  // ahead, and calls nothing, so it saves no registers.
+  [[nodiscard]] bool try_get_from_run(const storage_view& view, const index* at, void* value,
+                                      const std::uint64_t* stamp) const noexcept;
+  void get_otherwise(const storage_view& view, const index* at, void* value, source_line location,
+                     const proxy_age* age);
   void get_locked(const storage_view& view, const index* at, void* value, source_line location,
                   const proxy_age* age);
+
+  /// Gives `peek(offset)` if the gate lets this thread past, and the stamp is `stamp` or that is
+  /// null.
+  template <class Peek>
+  [[nodiscard]] bool try_get_unlocked(const storage_view& view, const index* at,
+                                      const std::uint64_t* stamp, const Peek& peek) const noexcept;
+  [[nodiscard]] std::uint64_t stamp_locked(const storage_view& view, const index* at);
 
   /// These return false if they had to wait, so that the caller must look again.
   bool try_read_host(lock& held, index offset, void* value, source_line location);

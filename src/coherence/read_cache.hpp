@@ -54,6 +54,14 @@ class read_cache {
     return nullptr;
   }
 
+  /// The same, looking only at the newest window, and only if its elements are consecutive.
+  [[nodiscard]] const std::byte* find_in_newest_run(index offset) const noexcept {
+    if (windows_.empty()) return nullptr;
+    const auto& [first, stride, count] = windows_.back().offsets;
+    if (stride != 1 || unsigned_size(offset - first) >= unsigned_size(count)) return nullptr;
+    return windows_.back().values.data() + (offset - first) * element_size_;
+  }
+
   /// Oldest first.
   [[nodiscard]] std::span<const window> windows() const noexcept { return windows_; }
 

@@ -118,8 +118,8 @@ TEST_P(one_step, elements_and_copies_see_one_shape_while_another_thread_resizes)
   const twin::vector<int> copied(100);
   const std::jthread other = meddle([&](int i) { x.resize(i % 2 == 0 ? 100 : 5000 + i); });
   for (int i = 0; i < 300; ++i) {
-    ASSERT_EQ(x[i % 100], i % 100);
-    did_throw<twin::shape_error>([&] { ASSERT_EQ(x[4000], 0); });
+    ASSERT_EQ(int{x[i % 100]}, i % 100);
+    did_throw<twin::shape_error>([&] { ASSERT_EQ(int{x[4000]}, 0); });
     copied.fill(-1, gpu());
     const bool refused = did_throw<twin::shape_error>([&] { twin::copy(x, copied, gpu()); });
     ASSERT_EQ(copied.to_vector(), refused ? repeated(100, -1) : counting(100));

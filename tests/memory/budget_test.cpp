@@ -344,7 +344,7 @@ TEST_P(variables, a_bad_value_gets_a_message_that_names_it_and_what_is_wanted) {
   expect_refused("TWIN_THREADS", "4x", "a whole number from 1 to 1024");
   if (GetParam() == "sim") expect_refused("TWIN_SIM_SEED", "-3", "a whole number from 0");
   EXPECT_EXIT(run_with("TWIN_DEVICE", "gpu"), fails,
-              "\"gpu\" names no device: expected cuda.*TWIN_DEVICE");
+              "\"gpu\" names no device: expected cpu, cuda.*TWIN_DEVICE");
   EXPECT_EXIT(run_with("TWIN_DEVICE", "cuda:99"), fails, "cuda:99 is unusable.*TWIN_DEVICE");
 }
 

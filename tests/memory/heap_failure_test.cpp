@@ -44,6 +44,8 @@ struct scene {
   scene() {
     count_up(a.slice(range{0, 6}, twin::all).overwrite(gpu), 1);
     count_up(a.slice(range{3, 9}, range{2, 7}).overwrite(other), 100);
+    // nvcc's wrapper of those kernels allocates, so they must not be left to run during the call.
+    for (const twin::device& each : devices) twin::stream::default_of(each).synchronize();
     count_up(a.slice(range{5, 7}, range{0, 4}).overwrite(host), 200);
     for (index i = 0; i < 40; ++i) a.set(i % rows, i * 7 % columns, -1);
     static_cast<void>(a.get(1, 1));
