@@ -18,7 +18,7 @@ operand_reservation::operand_reservation(std::span<const use> uses) {
     return each.array != nullptr ? view_of(*each.array).owner : nullptr;
   };
   // Storages are taken in the order of their addresses, so two operations cannot deadlock.
-  constexpr std::less<const storage*> precedes;
+  constexpr std::less<> precedes;
   for (const storage* last = nullptr;;) {
     storage* next = nullptr;
     for (const use& each : uses) {

@@ -31,7 +31,7 @@ class slice_state : public storage_view {
 
 void disown(const storage_view& view) noexcept {
   std::atomic<int>& owners = view.keepers.owners;
-  if (owners.load(std::memory_order_acquire) > 1 && --owners > 0) return;
+  if (owners.load(std::memory_order_acquire) > 1 && owners.fetch_sub(1) > 1) return;
   if (&view == &view.owner->whole()) {
     delete view.owner;
   } else {

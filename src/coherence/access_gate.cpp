@@ -66,8 +66,8 @@ bool access_gate::is_claimed(const box& region) const noexcept {
 }
 
 [[gnu::noinline]] bool access_gate::is_in_the_way(const scope_entry& request) noexcept {
-  return is_claimed(request.region) ||
-         (is_reserved(request.region, request.writes()) && !scopes_.conflict_with(request));
+  return is_claimed(request.region) || (is_reserved(request.region, request.writes()) &&
+                                        scopes_.conflict_with(request) == nullptr);
 }
 
 void access_gate::await_whole_claim(lock& held) {

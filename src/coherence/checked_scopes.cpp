@@ -74,7 +74,8 @@ void guard_stale_host_pages(const storage_context& context, replica_memory& memo
 
 [[gnu::noinline]] void start_check(access_gate::lock& held, storage_context& context,
                                    const replica_set& replicas, const access_gate::scope& token,
-                                   std::shared_ptr<scope_check> check, const queue* on) noexcept {
+                                   const std::shared_ptr<scope_check>& check,
+                                   const queue* on) noexcept {
   const scope_entry& scope = token.entry();
   try {
     if (scope.writes() && on != nullptr && replicas.host().memory) {

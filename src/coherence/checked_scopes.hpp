@@ -16,7 +16,7 @@ std::shared_ptr<scope_check> prepare_check(storage_context& context, const scope
 
 /// Guards the host pages that the scope has made stale, and starts `check`, opening the lock.
 void start_check(access_gate::lock& held, storage_context& context, const replica_set& replicas,
-                 const access_gate::scope& token, std::shared_ptr<scope_check> check,
+                 const access_gate::scope& token, const std::shared_ptr<scope_check>& check,
                  const queue* on) noexcept;
 
 /// It takes the lock itself.

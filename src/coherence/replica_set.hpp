@@ -24,7 +24,9 @@ struct replica {
   int holds = 0;              ///< While there are any, its memory keeps its address.
   std::uint64_t last_used = 0;
 
-  [[nodiscard]] bool is_lost() const noexcept { return device && device->driver().is_lost(); }
+  [[nodiscard]] bool is_lost() const noexcept {
+    return device != nullptr && device->driver().is_lost();
+  }
   [[nodiscard]] bool is_wrapped() const noexcept { return memory && memory->is_foreign(); }
 };
 

@@ -73,7 +73,7 @@ index place_view(const grid& shape, const replica_memory& memory, geometry& elem
     context_.watch.widened(moved_before, needed, location);
   }
   replicas_.note_use(target);
-  if (context_.checked) start_check(held, context_, replicas_, token, std::move(check), on);
+  if (context_.checked) start_check(held, context_, replicas_, token, check, on);
   context_.report_waste(held);
   const index first = place_view(context_.shape(), *target.memory, elements);
   return {token.keep(), target.memory->data() + first * view.type.size};
@@ -117,7 +117,7 @@ void scope_io::order_after_uses(lock& held, const scope_entry& scope, const repl
   }
 }
 
-[[gnu::noinline]] void scope_io::prepare_undo(access_gate::scope& token) {
+[[gnu::noinline]] void scope_io::prepare_undo(access_gate::scope& token) const {
   token.set_undo(std::make_unique<undo_record>(context_.state.snapshot(token.entry().region)));
 }
 

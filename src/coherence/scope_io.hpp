@@ -43,7 +43,7 @@ class scope_io {
   void order_after_uses(lock& held, const scope_entry& scope, const replica& target,
                         const queue* on);
   void take_ownership(access_gate::scope& token, const replica& target);
-  void prepare_undo(access_gate::scope& token);
+  void prepare_undo(access_gate::scope& token) const;
 
   storage_context& context_;
   replica_set& replicas_;

@@ -17,7 +17,7 @@ void await_written_back(access_gate::lock& held, storage_context& context, repli
     context.gate.await_idle(held);
     replicas.require_unused(operation, location, nullptr);
     const replica* const wrapped = replicas.find(device);
-    if (!wrapped || !wrapped->is_wrapped() || written_at == context.state.stamp()) return;
+    if (wrapped == nullptr || !wrapped->is_wrapped() || written_at == context.state.stamp()) return;
     written_at = context.state.stamp();
     const access_gate::transit moving(context.gate);
     write_back(held, context, replicas, *wrapped, location);

@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t max_service_queues = 32;
 
 std::shared_ptr<queue> queue_on_new_stream(device_state& device, queue::kind what) {
-  const stream_handle stream = device.driver().create_stream();
+  stream_handle stream = device.driver().create_stream();
   try {
     return std::make_shared<queue>(device, stream, what);
   } catch (...) {

@@ -70,7 +70,8 @@ std::optional<element_type> sized_type(std::string_view text) noexcept {
   if (text.starts_with('+')) text.remove_prefix(1);
   element_type type{static_cast<element_kind>(kind), 0};
   const char* const end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, type.size).ptr != end) return std::nullopt;
+  if (std::from_chars(text.data(), text.data() + text.size(), type.size).ptr != end)
+    return std::nullopt;
   if (!is_file_element(type) && type != half_type) return std::nullopt;
   return type;
 }

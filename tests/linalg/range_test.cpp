@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "linalg/operands.hpp"
 
@@ -156,7 +157,8 @@ TEST_P(extreme_solves, every_result_is_right_from_the_smallest_scale_to_the_larg
         const auto a = shifted_matrix(values, n, [&](index, index) { return exponent; });
         wide_reference expected = unscaled;
         for (wide& each : expected.inverse) each = shifted(each, -exponent);
-        expected.log_abs += static_cast<long double>(n * exponent) * std::log(2.0L);
+        expected.log_abs +=
+            static_cast<long double>(n * exponent) * std::numbers::ln2_v<long double>;
 
         wides identity(n * n);
         for (index i = 0; i < n; ++i) identity[i * n + i] = 1;

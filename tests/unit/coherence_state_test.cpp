@@ -36,19 +36,26 @@ class plain_storage {
     const index offset = dice_.below(shape().size());
     switch (dice_.below(8)) {
       case 0:
-        return overwrite(region, replica);
+        overwrite(region, replica);
+        break;
       case 1:
-        return set(offset);
+        set(offset);
+        break;
       case 2:
-        return bring(region, replica);
+        bring(region, replica);
+        break;
       case 3:
-        return deliver(region, replica);
+        deliver(region, replica);
+        break;
       case 4:
-        return fetch(offset);
+        fetch(offset);
+        break;
       case 5:
-        return state_.dropped_duplicates(region, ~replica, replica);
+        state_.dropped_duplicates(region, ~replica, replica);
+        break;
       case 6:
-        return abandon(region, replica);
+        abandon(region, replica);
+        break;
       default:
         if (dice_.below(4) == 0) resize();
     }

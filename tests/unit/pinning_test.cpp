@@ -21,7 +21,7 @@ using twin::detail::pinning;
 /// A shared mapping of a sparse file.
 class sparse_mapping {
  public:
-  static constexpr twin::index bytes = 16 * twin::detail::MiB;
+  const twin::index bytes = 16 * twin::detail::MiB;
 
   explicit sparse_mapping(int protection) {
     EXPECT_EQ(ftruncate(fileno(file_), bytes), 0);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <twin/error.hpp>
 
 #include "base/sizes.hpp"
 #include "device/cuda/context.hpp"

@@ -26,7 +26,7 @@ class kernel_table {
     const platform_traits& traits = call.platform().traits();
     if (Kernels* own = by_platform_[platform_index(traits.kind)]) return *own;
     if (!traits.runs_host_code) call.refuse_platform();
-    return on_cpu;
+    return on_cpu;  // NOLINT(bugprone-return-const-ref-from-parameter): it is static
   }
 
  private:

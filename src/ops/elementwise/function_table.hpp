@@ -63,7 +63,8 @@ constexpr int operand_count(map_function function) { return row_of(function).ope
 
 /// `operand_count` as a constant, which device code can read.
 template <map_function F>
-inline constexpr int operands_of = operand_count(F);
+inline constexpr int operands_of =
+    row_of(F).operands;  // NOLINT(modernize-avoid-c-style-cast): none here
 
 /// Whether `function` is defined for numbers of this kind.
 constexpr bool takes(map_function function, element_kind kind) {

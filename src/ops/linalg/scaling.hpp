@@ -3,6 +3,7 @@
 // Scaling by powers of two, which keeps a solve away from overflow and underflow and rounds
 // nothing. The CPU's kernels and CUDA's share this arithmetic. Exponents are those of `ilogb`.
 
+#include <algorithm>
 #include <climits>
 #include <cmath>
 
@@ -23,8 +24,8 @@ struct exponent_range {
   int highest = INT_MIN;
 
   TWIN_KERNEL void include(int exponent) noexcept {
-    if (exponent < lowest) lowest = exponent;
-    if (exponent > highest) highest = exponent;
+    lowest = std::min(lowest, exponent);
+    highest = std::max(highest, exponent);
   }
 };
 
