@@ -93,12 +93,15 @@ TEST_P(one_step, a_product_in_bands_is_never_seen_half_written) {
   const doubles b({2048, 2});
   const doubles out({2048, 2});
   a.fill(1, host);
+  const twin::stream other(gpu());  // A scope at the product's own place would not exclude it.
   const std::jthread reader =
-      meddle([&](int /*i*/) { EXPECT_TRUE(is_uniform(seen_at(gpu(), out))); });
+      meddle([&](int /*i*/) { EXPECT_TRUE(is_uniform(seen_at(other, out))); });
   for (int round = 1; round <= 8; ++round) {
     a.read_write(host).close();
     b.fill(round, gpu());
-    twin::dot_into(out, a, b, gpu());
+    while (did_throw<twin::access_error>([&] { twin::dot_into(out, a, b, gpu()); })) {
+      std::this_thread::yield();
+    }
   }
   EXPECT_EQ(out.get(2047, 1), 8 * 2048);
 }
