@@ -1,175 +1,73 @@
 #pragma once
 
-// Arithmetic on each element, in int32, int64, float, double and the two complex types.
+// Every function of detail/functions.inc, such as `add`, `exp`, `less` and `where`, in two forms:
 //
-// An operand is an array, a twin::scalar (which is read on the device) or a host value, and at
-// least one is an array or a scalar. Arrays have one type and one shape, in any layout; a real
-// scalar may stand beside a complex array. A new result has the layout of the first array. The
-// `out` of an `_into` form may be, or overlap, an operand.
+//   auto result = twin::name(operands..., place);
+//   twin::name_into(out, operands..., place);
+//
+// An operand is an array of any layout, a twin::scalar (which is read on the device) or a host
+// value. Arrays broadcast and promote as in NumPy 2. A host value takes the arrays' type, but may
+// not change its kind. A new result has the layout of the first array of the highest rank. `out`
+// may be, or overlap, an operand, and may hold any type of the result's kind or a higher one.
 //
 // Everything here is enqueued at its place and does not wait for the device. It throws shape_error
-// if shapes differ, error if a host integer does not fit an integer array's type, and what opening
-// a scope throws; then no array has changed.
+// if shapes do not broadcast, error if a host integer does not fit the arrays' type, device_error
+// if it needs NVRTC and that is absent, and what opening a scope throws; then no array has changed.
 
 #include <twin/array.hpp>
 #include <twin/detail/operands.hpp>
 
 namespace twin {
 
-/// `a + b`. Integers wrap around.
-template <class A, class B>
-  requires detail::operand_pair<A, B>
-[[nodiscard]] auto add(const A& a, const B& b, const place& at = current_place(),
-                       source_line where = source_line()) {
-  return detail::map_two(detail::map_function::add, a, b, at, where);
-}
-template <detail::writable_number T, int Rank>
-void add_into(const array<T, Rank>& out, const detail::operand_for<T, Rank>& a,
-              const detail::operand_for<T, Rank>& b, const place& at = current_place(),
-              source_line where = source_line()) {
-  detail::map_into(detail::map_function::add, out.ref(), a.untyped, b.untyped, at, where);
-}
+#define TWIN_FUNCTION_OF_1(name, name_into)                                                 \
+  template <class T, int Rank>                                                              \
+    requires detail::applies<detail::map_function::name, array<T, Rank>>                    \
+  [[nodiscard]] auto name(const array<T, Rank>& a, const place& at = current_place(),       \
+                          source_line line = source_line()) {                               \
+    return detail::apply_typed<detail::map_function::name>(at, line, a);                    \
+  }                                                                                         \
+  template <class T, int Rank, class Out, int OutRank>                                      \
+    requires detail::applies_into<detail::map_function::name, Out, OutRank, array<T, Rank>> \
+  void name_into(const array<Out, OutRank>& out, const array<T, Rank>& a,                   \
+                 const place& at = current_place(), source_line line = source_line()) {     \
+    detail::apply_typed_into<detail::map_function::name>(out, at, line, a);                 \
+  }
 
-/// `a - b`. Integers wrap around.
-template <class A, class B>
-  requires detail::operand_pair<A, B>
-[[nodiscard]] auto subtract(const A& a, const B& b, const place& at = current_place(),
-                            source_line where = source_line()) {
-  return detail::map_two(detail::map_function::subtract, a, b, at, where);
-}
-template <detail::writable_number T, int Rank>
-void subtract_into(const array<T, Rank>& out, const detail::operand_for<T, Rank>& a,
-                   const detail::operand_for<T, Rank>& b, const place& at = current_place(),
-                   source_line where = source_line()) {
-  detail::map_into(detail::map_function::subtract, out.ref(), a.untyped, b.untyped, at, where);
-}
+#define TWIN_FUNCTION_OF_2(name, name_into)                                                    \
+  template <class A, class B>                                                                  \
+    requires detail::applies<detail::map_function::name, A, B>                                 \
+  [[nodiscard]] auto name(const A& a, const B& b, const place& at = current_place(),           \
+                          source_line line = source_line()) {                                  \
+    return detail::apply_typed<detail::map_function::name>(at, line, a, b);                    \
+  }                                                                                            \
+  template <class Out, int Rank, class A, class B>                                             \
+    requires detail::applies_into<detail::map_function::name, Out, Rank, A, B>                 \
+  void name_into(const array<Out, Rank>& out, A&& a, B&& b, const place& at = current_place(), \
+                 source_line line = source_line()) {                                           \
+    detail::apply_typed_into<detail::map_function::name>(out, at, line, std::forward<A>(a),    \
+                                                         std::forward<B>(b));                  \
+  }
 
-/// `a * b`, element by element; `dot` is the matrix product. Integers wrap around.
-template <class A, class B>
-  requires detail::operand_pair<A, B>
-[[nodiscard]] auto multiply(const A& a, const B& b, const place& at = current_place(),
-                            source_line where = source_line()) {
-  return detail::map_two(detail::map_function::multiply, a, b, at, where);
-}
-template <detail::writable_number T, int Rank>
-void multiply_into(const array<T, Rank>& out, const detail::operand_for<T, Rank>& a,
-                   const detail::operand_for<T, Rank>& b, const place& at = current_place(),
-                   source_line where = source_line()) {
-  detail::map_into(detail::map_function::multiply, out.ref(), a.untyped, b.untyped, at, where);
-}
+#define TWIN_FUNCTION_OF_3(name, name_into)                                                      \
+  template <class A, class B, class C>                                                           \
+    requires detail::applies<detail::map_function::name, A, B, C>                                \
+  [[nodiscard]] auto name(const A& a, const B& b, const C& c, const place& at = current_place(), \
+                          source_line line = source_line()) {                                    \
+    return detail::apply_typed<detail::map_function::name>(at, line, a, b, c);                   \
+  }                                                                                              \
+  template <class Out, int Rank, class A, class B, class C>                                      \
+    requires detail::applies_into<detail::map_function::name, Out, Rank, A, B, C>                \
+  void name_into(const array<Out, Rank>& out, const A& a, const B& b, const C& c,                \
+                 const place& at = current_place(), source_line line = source_line()) {          \
+    detail::apply_typed_into<detail::map_function::name>(out, at, line, a, b, c);                \
+  }
 
-/// `a / b`. Integers round toward zero; dividing one by zero gives zero, and the least by -1,
-/// itself.
-template <class A, class B>
-  requires detail::operand_pair<A, B>
-[[nodiscard]] auto divide(const A& a, const B& b, const place& at = current_place(),
-                          source_line where = source_line()) {
-  return detail::map_two(detail::map_function::divide, a, b, at, where);
-}
-template <detail::writable_number T, int Rank>
-void divide_into(const array<T, Rank>& out, const detail::operand_for<T, Rank>& a,
-                 const detail::operand_for<T, Rank>& b, const place& at = current_place(),
-                 source_line where = source_line()) {
-  detail::map_into(detail::map_function::divide, out.ref(), a.untyped, b.untyped, at, where);
-}
-
-/// The lesser of each pair: NaN if either is NaN, and `a` if they are equal.
-template <class A, class B>
-  requires detail::ordered_pair<A, B>
-[[nodiscard]] auto minimum(const A& a, const B& b, const place& at = current_place(),
-                           source_line where = source_line()) {
-  return detail::map_two(detail::map_function::minimum, a, b, at, where);
-}
-template <detail::writable_number T, int Rank>
-  requires detail::ordered_number<T>
-void minimum_into(const array<T, Rank>& out, const detail::operand_for<T, Rank>& a,
-                  const detail::operand_for<T, Rank>& b, const place& at = current_place(),
-                  source_line where = source_line()) {
-  detail::map_into(detail::map_function::minimum, out.ref(), a.untyped, b.untyped, at, where);
-}
-
-/// The greater of each pair: NaN if either is NaN, and `a` if they are equal.
-template <class A, class B>
-  requires detail::ordered_pair<A, B>
-[[nodiscard]] auto maximum(const A& a, const B& b, const place& at = current_place(),
-                           source_line where = source_line()) {
-  return detail::map_two(detail::map_function::maximum, a, b, at, where);
-}
-template <detail::writable_number T, int Rank>
-  requires detail::ordered_number<T>
-void maximum_into(const array<T, Rank>& out, const detail::operand_for<T, Rank>& a,
-                  const detail::operand_for<T, Rank>& b, const place& at = current_place(),
-                  source_line where = source_line()) {
-  detail::map_into(detail::map_function::maximum, out.ref(), a.untyped, b.untyped, at, where);
-}
-
-/// `a` to the power `b`. Integers wrap around, and a negative power of one rounds toward zero.
-template <class A, class B>
-  requires detail::operand_pair<A, B>
-[[nodiscard]] auto pow(const A& a, const B& b, const place& at = current_place(),
-                       source_line where = source_line()) {
-  return detail::map_two(detail::map_function::pow, a, b, at, where);
-}
-template <detail::writable_number T, int Rank>
-void pow_into(const array<T, Rank>& out, const detail::operand_for<T, Rank>& a,
-              const detail::operand_for<T, Rank>& b, const place& at = current_place(),
-              source_line where = source_line()) {
-  detail::map_into(detail::map_function::pow, out.ref(), a.untyped, b.untyped, at, where);
-}
-
-// The operators are `add`, `subtract`, `multiply` and `divide` at the current place. The compound
-// ones write to the array's own elements, so they work on a temporary slice: `a.row(0) *= 2`.
-
-template <detail::number T, int Rank>
-[[nodiscard]] auto operator+(const array<T, Rank>& a, const detail::operand_for<T, Rank>& b) {
-  return detail::map_right(detail::map_function::add, a, b);
-}
-template <detail::number T, int Rank>
-[[nodiscard]] auto operator+(const detail::left_for<T, Rank>& a, const array<T, Rank>& b) {
-  return detail::map_left(detail::map_function::add, a, b);
-}
-template <detail::writable_number T, int Rank>
-void operator+=(const array<T, Rank>& a, const detail::operand_for<T, Rank>& b) {
-  detail::map_in_place(detail::map_function::add, a, b);
-}
-
-template <detail::number T, int Rank>
-[[nodiscard]] auto operator-(const array<T, Rank>& a, const detail::operand_for<T, Rank>& b) {
-  return detail::map_right(detail::map_function::subtract, a, b);
-}
-template <detail::number T, int Rank>
-[[nodiscard]] auto operator-(const detail::left_for<T, Rank>& a, const array<T, Rank>& b) {
-  return detail::map_left(detail::map_function::subtract, a, b);
-}
-template <detail::writable_number T, int Rank>
-void operator-=(const array<T, Rank>& a, const detail::operand_for<T, Rank>& b) {
-  detail::map_in_place(detail::map_function::subtract, a, b);
-}
-
-template <detail::number T, int Rank>
-[[nodiscard]] auto operator*(const array<T, Rank>& a, const detail::operand_for<T, Rank>& b) {
-  return detail::map_right(detail::map_function::multiply, a, b);
-}
-template <detail::number T, int Rank>
-[[nodiscard]] auto operator*(const detail::left_for<T, Rank>& a, const array<T, Rank>& b) {
-  return detail::map_left(detail::map_function::multiply, a, b);
-}
-template <detail::writable_number T, int Rank>
-void operator*=(const array<T, Rank>& a, const detail::operand_for<T, Rank>& b) {
-  detail::map_in_place(detail::map_function::multiply, a, b);
-}
-
-template <detail::number T, int Rank>
-[[nodiscard]] auto operator/(const array<T, Rank>& a, const detail::operand_for<T, Rank>& b) {
-  return detail::map_right(detail::map_function::divide, a, b);
-}
-template <detail::number T, int Rank>
-[[nodiscard]] auto operator/(const detail::left_for<T, Rank>& a, const array<T, Rank>& b) {
-  return detail::map_left(detail::map_function::divide, a, b);
-}
-template <detail::writable_number T, int Rank>
-void operator/=(const array<T, Rank>& a, const detail::operand_for<T, Rank>& b) {
-  detail::map_in_place(detail::map_function::divide, a, b);
-}
+#define TWIN_FUNCTION(number, name, constant, numpy, operands, ...) \
+  TWIN_FUNCTION_OF_##operands(name, name##_into)
+#include <twin/detail/functions.inc>
+#undef TWIN_FUNCTION
+#undef TWIN_FUNCTION_OF_1
+#undef TWIN_FUNCTION_OF_2
+#undef TWIN_FUNCTION_OF_3
 
 }  // namespace twin

@@ -5,7 +5,7 @@
 #include <ranges>
 #include <string>
 #include <twin/detail/element_access.hpp>
-#include <twin/detail/elementwise_core.hpp>
+#include <twin/detail/operators.hpp>
 #include <twin/detail/slicing.hpp>
 #include <twin/detail/value_list.hpp>
 #include <twin/scope.hpp>
@@ -13,18 +13,6 @@
 #include <vector>
 
 namespace twin {
-
-namespace detail {
-/// An operand with the line that gave it, since an operator has no parameter to spare for that.
-template <class Array>
-struct sole_operand {
-  const Array& value;
-  source_line where;
-
-  sole_operand(const Array& operand, source_line line = source_line()) noexcept
-      : value(operand), where(line) {}
-};
-}  // namespace detail
 
 /// An array that lives on the host and on devices at once. It is a shared handle: copies and slices
 /// refer to one storage, whose memory goes back with the last handle or scope. Its own constness is
@@ -35,7 +23,9 @@ struct sole_operand {
 /// open scope; it may also wait while it allocates, evicts or first uses a device. Every member of
 /// a moved-from handle throws access_error.
 template <class T, int Rank>
-class array : public detail::element_access<T, Rank>, public detail::slicing<array<T, Rank>, Rank> {
+class array : public detail::element_access<T, Rank>,
+              public detail::slicing<array<T, Rank>, Rank>,
+              public detail::operators<array<T, Rank>> {
   static_assert(std::is_trivially_copyable_v<T>, "elements must be trivially copyable");
   static_assert(alignof(T) <= 256, "device memory is aligned to 256 bytes");
   static_assert(Rank >= 0 && Rank <= max_rank, "rank must be 0 to 8");
@@ -186,25 +176,16 @@ class array : public detail::element_access<T, Rank>, public detail::slicing<arr
     return array<value_type, Rank>(detail::clone(this->ref(), where));
   }
 
-  /// A new array of another of the six number types, in the same layout, computed at `at`. A real
+  /// A new array of another numeric type, in the same layout, computed at `at`. A real
   /// number becomes an integer by rounding toward zero, or the nearest limit if it is out of range;
-  /// NaN becomes zero. An int64 wraps around into an int32. Complex numbers stay complex.
-  /// Does not wait for the device.
+  /// NaN becomes zero. An integer wraps around into a narrower one. A complex number stays complex,
+  /// or becomes a bool. Does not wait for the device.
   template <class To>
     requires detail::castable<T, To>
   [[nodiscard]] array<To, Rank> cast(const place& at = current_place(),
                                      source_line where = source_line()) const {
-    return array<To, Rank>(detail::cast(this->ref(), detail::type_of<To>, at, where));
-  }
-
-  /// `-a` is `negate(a)`, at the current place. Does not wait for the device.
-  [[nodiscard]] friend auto operator-(detail::sole_operand<array> a)
-    requires detail::number<T>
-  {
-    detail::map_operand operand;  // nvcc drops the braces of a list in a friend's argument.
-    operand.array = &a.value.ref();
-    return array<value_type, Rank>(detail::map(detail::map_function::negate, operand,
-                                               detail::map_operand(), current_place(), a.where));
+    return array<To, Rank>(
+        detail::cast(detail::numbers_of(*this), detail::number_type_of<To>, at, where));
   }
 
   /// Sets every element, at `at`. With no place it does so where the array is, and at the current

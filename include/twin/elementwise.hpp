@@ -1,11 +1,7 @@
 #pragma once
 
-// Functions of each element, in int32, int64, float, double and the two complex types, on any slice
-// or layout. A new result has the layout of its input. The `out` of an `_into` form may be, or
-// overlap, the input.
-//
-// Everything here is enqueued at its place and does not wait for the device. It throws shape_error
-// if shapes differ, and what opening a scope throws; then no array has changed.
+// The functions of arithmetic.hpp, and the two that change an array's type or order. These wait and
+// throw as those do, and `out` may likewise be, or overlap, the input.
 
 #include <twin/arithmetic.hpp>
 #include <twin/array.hpp>
@@ -26,199 +22,18 @@ void transpose_into(const detail::result_array<T, Rank>& out, const array<T, Ran
   detail::transpose_into(out.ref(), a.ref(), at, where);
 }
 
-/// The values as another type, as `a.cast<To>()` gives them.
+/// The values as another type, as `a.cast<To>()` gives them. `a` broadcasts to `out`.
 template <class To, detail::castable<To> T, int Rank>
 [[nodiscard]] array<To, Rank> cast(const array<T, Rank>& a, const place& at = current_place(),
                                    source_line where = source_line()) {
   return a.template cast<To>(at, where);
 }
-template <class To, detail::castable<To> T, int Rank>
-void cast_into(const array<To, Rank>& out, const array<T, Rank>& a,
+template <class To, detail::castable<To> T, int Rank, int OutRank>
+  requires(OutRank >= Rank)
+void cast_into(const array<To, OutRank>& out, const array<T, Rank>& a,
                const place& at = current_place(), source_line where = source_line()) {
-  detail::map_one_into(detail::map_function::cast, out.ref(), a.ref(), at, where);
-}
-
-/// `-a`. The least integer stays as it is.
-template <detail::number T, int Rank>
-[[nodiscard]] auto negate(const array<T, Rank>& a, const place& at = current_place(),
-                          source_line where = source_line()) {
-  return detail::map_one<T>(detail::map_function::negate, a, at, where);
-}
-template <detail::number T, int Rank>
-void negate_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
-                 const place& at = current_place(), source_line where = source_line()) {
-  detail::map_one_into(detail::map_function::negate, out.ref(), a.ref(), at, where);
-}
-
-/// The magnitude, which for complex numbers is real. The least integer stays as it is.
-template <detail::number T, int Rank>
-[[nodiscard]] auto abs(const array<T, Rank>& a, const place& at = current_place(),
-                       source_line where = source_line()) {
-  return detail::map_one<detail::component_of<T>>(detail::map_function::abs, a, at, where);
-}
-template <detail::number T, int Rank>
-void abs_into(const detail::result_array<detail::component_of<T>, Rank>& out,
-              const array<T, Rank>& a, const place& at = current_place(),
-              source_line where = source_line()) {
-  detail::map_one_into(detail::map_function::abs, out.ref(), a.ref(), at, where);
-}
-
-/// The complex conjugate; of other numbers, a copy.
-template <detail::number T, int Rank>
-[[nodiscard]] auto conj(const array<T, Rank>& a, const place& at = current_place(),
-                        source_line where = source_line()) {
-  return detail::map_one<T>(detail::map_function::conj, a, at, where);
-}
-template <detail::number T, int Rank>
-void conj_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
-               const place& at = current_place(), source_line where = source_line()) {
-  detail::map_one_into(detail::map_function::conj, out.ref(), a.ref(), at, where);
-}
-
-/// A copy of the real part.
-template <detail::number T, int Rank>
-[[nodiscard]] auto real(const array<T, Rank>& a, const place& at = current_place(),
-                        source_line where = source_line()) {
-  return detail::map_one<detail::component_of<T>>(detail::map_function::real, a, at, where);
-}
-template <detail::number T, int Rank>
-void real_into(const detail::result_array<detail::component_of<T>, Rank>& out,
-               const array<T, Rank>& a, const place& at = current_place(),
-               source_line where = source_line()) {
-  detail::map_one_into(detail::map_function::real, out.ref(), a.ref(), at, where);
-}
-
-/// A copy of the imaginary part; zero for other numbers.
-template <detail::number T, int Rank>
-[[nodiscard]] auto imag(const array<T, Rank>& a, const place& at = current_place(),
-                        source_line where = source_line()) {
-  return detail::map_one<detail::component_of<T>>(detail::map_function::imag, a, at, where);
-}
-template <detail::number T, int Rank>
-void imag_into(const detail::result_array<detail::component_of<T>, Rank>& out,
-               const array<T, Rank>& a, const place& at = current_place(),
-               source_line where = source_line()) {
-  detail::map_one_into(detail::map_function::imag, out.ref(), a.ref(), at, where);
-}
-
-/// The principal square root. Of a negative real number it is NaN.
-template <detail::inexact_number T, int Rank>
-[[nodiscard]] auto sqrt(const array<T, Rank>& a, const place& at = current_place(),
-                        source_line where = source_line()) {
-  return detail::map_one<T>(detail::map_function::sqrt, a, at, where);
-}
-template <detail::inexact_number T, int Rank>
-void sqrt_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
-               const place& at = current_place(), source_line where = source_line()) {
-  detail::map_one_into(detail::map_function::sqrt, out.ref(), a.ref(), at, where);
-}
-
-/// e to the power `a`.
-template <detail::inexact_number T, int Rank>
-[[nodiscard]] auto exp(const array<T, Rank>& a, const place& at = current_place(),
-                       source_line where = source_line()) {
-  return detail::map_one<T>(detail::map_function::exp, a, at, where);
-}
-template <detail::inexact_number T, int Rank>
-void exp_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
-              const place& at = current_place(), source_line where = source_line()) {
-  detail::map_one_into(detail::map_function::exp, out.ref(), a.ref(), at, where);
-}
-
-/// The principal natural logarithm. Of a negative real number it is NaN.
-template <detail::inexact_number T, int Rank>
-[[nodiscard]] auto log(const array<T, Rank>& a, const place& at = current_place(),
-                       source_line where = source_line()) {
-  return detail::map_one<T>(detail::map_function::log, a, at, where);
-}
-template <detail::inexact_number T, int Rank>
-void log_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
-              const place& at = current_place(), source_line where = source_line()) {
-  detail::map_one_into(detail::map_function::log, out.ref(), a.ref(), at, where);
-}
-
-/// The sine of an angle in radians.
-template <detail::inexact_number T, int Rank>
-[[nodiscard]] auto sin(const array<T, Rank>& a, const place& at = current_place(),
-                       source_line where = source_line()) {
-  return detail::map_one<T>(detail::map_function::sin, a, at, where);
-}
-template <detail::inexact_number T, int Rank>
-void sin_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
-              const place& at = current_place(), source_line where = source_line()) {
-  detail::map_one_into(detail::map_function::sin, out.ref(), a.ref(), at, where);
-}
-
-/// The cosine of an angle in radians.
-template <detail::inexact_number T, int Rank>
-[[nodiscard]] auto cos(const array<T, Rank>& a, const place& at = current_place(),
-                       source_line where = source_line()) {
-  return detail::map_one<T>(detail::map_function::cos, a, at, where);
-}
-template <detail::inexact_number T, int Rank>
-void cos_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
-              const place& at = current_place(), source_line where = source_line()) {
-  detail::map_one_into(detail::map_function::cos, out.ref(), a.ref(), at, where);
-}
-
-/// The tangent of an angle in radians.
-template <detail::inexact_number T, int Rank>
-[[nodiscard]] auto tan(const array<T, Rank>& a, const place& at = current_place(),
-                       source_line where = source_line()) {
-  return detail::map_one<T>(detail::map_function::tan, a, at, where);
-}
-template <detail::inexact_number T, int Rank>
-void tan_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
-              const place& at = current_place(), source_line where = source_line()) {
-  detail::map_one_into(detail::map_function::tan, out.ref(), a.ref(), at, where);
-}
-
-/// The hyperbolic tangent.
-template <detail::inexact_number T, int Rank>
-[[nodiscard]] auto tanh(const array<T, Rank>& a, const place& at = current_place(),
-                        source_line where = source_line()) {
-  return detail::map_one<T>(detail::map_function::tanh, a, at, where);
-}
-template <detail::inexact_number T, int Rank>
-void tanh_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
-               const place& at = current_place(), source_line where = source_line()) {
-  detail::map_one_into(detail::map_function::tanh, out.ref(), a.ref(), at, where);
-}
-
-/// The greatest whole number that is not above `a`.
-template <detail::real_number T, int Rank>
-[[nodiscard]] auto floor(const array<T, Rank>& a, const place& at = current_place(),
-                         source_line where = source_line()) {
-  return detail::map_one<T>(detail::map_function::floor, a, at, where);
-}
-template <detail::real_number T, int Rank>
-void floor_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
-                const place& at = current_place(), source_line where = source_line()) {
-  detail::map_one_into(detail::map_function::floor, out.ref(), a.ref(), at, where);
-}
-
-/// The least whole number that is not below `a`.
-template <detail::real_number T, int Rank>
-[[nodiscard]] auto ceil(const array<T, Rank>& a, const place& at = current_place(),
-                        source_line where = source_line()) {
-  return detail::map_one<T>(detail::map_function::ceil, a, at, where);
-}
-template <detail::real_number T, int Rank>
-void ceil_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
-               const place& at = current_place(), source_line where = source_line()) {
-  detail::map_one_into(detail::map_function::ceil, out.ref(), a.ref(), at, where);
-}
-
-/// The nearest whole number; a half goes to the even one.
-template <detail::real_number T, int Rank>
-[[nodiscard]] auto round(const array<T, Rank>& a, const place& at = current_place(),
-                         source_line where = source_line()) {
-  return detail::map_one<T>(detail::map_function::round, a, at, where);
-}
-template <detail::real_number T, int Rank>
-void round_into(const detail::result_array<T, Rank>& out, const array<T, Rank>& a,
-                const place& at = current_place(), source_line where = source_line()) {
-  detail::map_one_into(detail::map_function::round, out.ref(), a.ref(), at, where);
+  detail::assign(detail::numbers_of(out), detail::argument::of_array(detail::numbers_of(a)),
+                 {"twin::cast", at, where});
 }
 
 }  // namespace twin

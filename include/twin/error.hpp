@@ -18,6 +18,12 @@ class TWIN_API shape_error : public error {
   using error::error;
 };
 
+/// An index that an array of indices holds is out of range.
+class TWIN_API index_error : public shape_error {
+ public:
+  using shape_error::shape_error;
+};
+
 /// An access conflicts with an open scope, or uses a handle, pointer or stream that it may not.
 class TWIN_API access_error : public error {
  public:

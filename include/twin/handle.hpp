@@ -42,8 +42,11 @@ template <class T, int Rank>
 /// read-only and `T` is not const.
 template <class T, int Rank>
 [[nodiscard]] array<T, Rank> from_handle(const twin_array* handle) {
+  // An array of one of CUDA's numbers is plain bytes, unless the maths made it.
+  const bool is_number = detail::array_of(handle).ref->type == detail::number_type_of<T>;
   return array<T, Rank>(
-      detail::checked_array_of(handle, detail::type_of<T>, Rank, !std::is_const_v<T>));
+      detail::checked_array_of(handle, is_number ? detail::number_type_of<T> : detail::type_of<T>,
+                               Rank, !std::is_const_v<T>));
 }
 
 /// A handle to the place, which the receiver gives to `twin_stream_destroy`.

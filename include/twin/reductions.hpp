@@ -1,147 +1,135 @@
 #pragma once
 
-// Reductions, running sums and sorting, in int32, int64, float, double and the two complex types,
-// on any slice or layout. A reduction covers the whole array and gives a twin::scalar, which stays
-// on the device until `get()`; it has the same bits on every device and in every run. A position
-// counts elements in logical row-major order. The `out` of an `_into` form may be, or overlap, the
-// input.
+// Every reduction of detail/reductions.inc, such as `sum`, `argmin` and `variance`, in these forms:
 //
-// Everything here is enqueued at its place and does not wait for the device. It throws what opening
-// a scope throws, and shape_error where its comment says so; then no array has changed.
+//   twin::name(a, place)                           a twin::scalar, of all the elements
+//   twin::name(a, twin::axis{0, 2}, place)         an array without those axes
+//   twin::name(a, axes, twin::keep_dims, place)    the same, but they stay with extent 1
+//   twin::name_into(out, a, place)
+//   twin::name_into(out, a, axes, place)           the rank of `out` says whether they stay
+//
+// and the running sums, products, minima and maxima. A reduction has the same bits on every device
+// and in every run. A position counts the reduced elements in logical row-major order. `out` may
+// be, or overlap, the input.
+//
+// Everything here is enqueued at its place and does not wait for the device. It throws shape_error
+// for a bad axis, for an `out` of another shape, and if there is no element to pick; device_error
+// if it needs NVRTC and that is absent; and what opening a scope throws. Then no array has changed.
 
 #include <twin/array.hpp>
-#include <twin/detail/numbers.hpp>
-#include <twin/detail/reduction_core.hpp>
-#include <type_traits>
+#include <twin/axis.hpp>
+#include <twin/detail/typed_reductions.hpp>
+#include <twin/sorting.hpp>
 
 namespace twin {
 
-/// The sum, or zero if `a` is empty. Integers wrap around. Floats are added as doubles.
-template <detail::number T, int Rank>
-[[nodiscard]] auto sum(const array<T, Rank>& a, const place& at = current_place(),
-                       source_line where = source_line()) {
-  return scalar<std::remove_cv_t<T>>(detail::reduce(detail::reduction::sum, a.ref(), at, where));
-}
-template <detail::number T, int Rank>
-void sum_into(const scalar<std::remove_cv_t<T>>& out, const array<T, Rank>& a,
-              const place& at = current_place(), source_line where = source_line()) {
-  detail::reduce_into(detail::reduction::sum, out.ref(), a.ref(), at, where);
-}
+#define TWIN_REDUCTION(number, name, ...)                                                         \
+  template <class T, int Rank>                                                                    \
+    requires detail::reduces<detail::reduction::name, T>                                          \
+  [[nodiscard]] auto name(const array<T, Rank>& a, const place& at = current_place(),             \
+                          source_line where = source_line()) {                                    \
+    return detail::reduce_typed<detail::reduction::name, 0>(a, std::nullopt, 0, at, where);       \
+  }                                                                                               \
+  template <class T, int Rank, int Count>                                                         \
+    requires detail::reduces<detail::reduction::name, T> && (Count <= Rank)                       \
+  [[nodiscard]] auto name(const array<T, Rank>& a, const axis<Count>& axes,                       \
+                          const place& at = current_place(), source_line where = source_line()) { \
+    return detail::reduce_typed<detail::reduction::name, Rank - Count>(a, axes.numbers(), 0, at,  \
+                                                                       where);                    \
+  }                                                                                               \
+  template <class T, int Rank, int Count>                                                         \
+    requires detail::reduces<detail::reduction::name, T> && (Count <= Rank)                       \
+  [[nodiscard]] auto name(const array<T, Rank>& a, const axis<Count>& axes, keep_dims_t /*keep*/, \
+                          const place& at = current_place(), source_line where = source_line()) { \
+    return detail::reduce_typed<detail::reduction::name, Rank>(a, axes.numbers(), 0, at, where);  \
+  }                                                                                               \
+  template <class T, int Rank>                                                                    \
+    requires detail::reduces<detail::reduction::name, T>                                          \
+  void name##_into(const scalar<detail::reduced<detail::reduction::name, T>>& out,                \
+                   const array<T, Rank>& a, const place& at = current_place(),                    \
+                   source_line where = source_line()) {                                           \
+    detail::reduce_typed_into<detail::reduction::name>(out, a, std::nullopt, 0, at, where);       \
+  }                                                                                               \
+  template <class T, int Rank, int Count, int OutRank>                                            \
+    requires detail::reduces<detail::reduction::name, T> &&                                       \
+             (OutRank == Rank || OutRank == Rank - Count)                                         \
+  void name##_into(const array<detail::reduced<detail::reduction::name, T>, OutRank>& out,        \
+                   const array<T, Rank>& a, const axis<Count>& axes,                              \
+                   const place& at = current_place(), source_line where = source_line()) {        \
+    detail::reduce_typed_into<detail::reduction::name>(out, a, axes.numbers(), 0, at, where);     \
+  }
+#include <twin/detail/reductions.inc>
+#undef TWIN_REDUCTION
 
-/// The sum of the magnitudes, as `sum` adds them. Unlike BLAS, it takes a complex number's modulus.
-template <detail::number T, int Rank>
-[[nodiscard]] auto abs_sum(const array<T, Rank>& a, const place& at = current_place(),
-                           source_line where = source_line()) {
-  return scalar<detail::component_of<T>>(
-      detail::reduce(detail::reduction::abs_sum, a.ref(), at, where));
-}
-template <detail::number T, int Rank>
-void abs_sum_into(const scalar<detail::component_of<T>>& out, const array<T, Rank>& a,
-                  const place& at = current_place(), source_line where = source_line()) {
-  detail::reduce_into(detail::reduction::abs_sum, out.ref(), a.ref(), at, where);
-}
+/// What to take off the number of elements that `variance` and `stddev` divide by. It comes after
+/// the array: `twin::variance(a, twin::correction{1})` is the unbiased estimate.
+struct correction {
+  double amount;
+};
 
-/// The Euclidean (for a matrix, Frobenius) norm, with no overflow or underflow on the way. Of
-/// integers it is a double.
-template <detail::number T, int Rank>
-[[nodiscard]] auto norm(const array<T, Rank>& a, const place& at = current_place(),
-                        source_line where = source_line()) {
-  return scalar<detail::norm_of<T>>(detail::reduce(detail::reduction::norm, a.ref(), at, where));
-}
-template <detail::number T, int Rank>
-void norm_into(const scalar<detail::norm_of<T>>& out, const array<T, Rank>& a,
-               const place& at = current_place(), source_line where = source_line()) {
-  detail::reduce_into(detail::reduction::norm, out.ref(), a.ref(), at, where);
-}
+#define TWIN_CORRECTED(name)                                                                       \
+  template <detail::numeric T, int Rank>                                                           \
+  [[nodiscard]] auto name(const array<T, Rank>& a, correction less,                                \
+                          const place& at = current_place(), source_line where = source_line()) {  \
+    return detail::reduce_typed<detail::reduction::name, 0>(a, std::nullopt, less.amount, at,      \
+                                                            where);                                \
+  }                                                                                                \
+  template <detail::numeric T, int Rank, int Count>                                                \
+    requires(Count <= Rank)                                                                        \
+  [[nodiscard]] auto name(const array<T, Rank>& a, correction less, const axis<Count>& axes,       \
+                          const place& at = current_place(), source_line where = source_line()) {  \
+    return detail::reduce_typed<detail::reduction::name, Rank - Count>(a, axes.numbers(),          \
+                                                                       less.amount, at, where);    \
+  }                                                                                                \
+  template <detail::numeric T, int Rank, int Count>                                                \
+    requires(Count <= Rank)                                                                        \
+  [[nodiscard]] auto name(const array<T, Rank>& a, correction less, const axis<Count>& axes,       \
+                          keep_dims_t /*keep*/, const place& at = current_place(),                 \
+                          source_line where = source_line()) {                                     \
+    return detail::reduce_typed<detail::reduction::name, Rank>(a, axes.numbers(), less.amount, at, \
+                                                               where);                             \
+  }
+TWIN_CORRECTED(variance)
+TWIN_CORRECTED(stddev)
+#undef TWIN_CORRECTED
 
-/// The least element, or NaN if there is one. Throws shape_error if `a` is empty.
-template <detail::ordered_number T, int Rank>
-[[nodiscard]] auto min(const array<T, Rank>& a, const place& at = current_place(),
-                       source_line where = source_line()) {
-  return scalar<std::remove_cv_t<T>>(detail::reduce(detail::reduction::min, a.ref(), at, where));
-}
-template <detail::ordered_number T, int Rank>
-void min_into(const scalar<std::remove_cv_t<T>>& out, const array<T, Rank>& a,
-              const place& at = current_place(), source_line where = source_line()) {
-  detail::reduce_into(detail::reduction::min, out.ref(), a.ref(), at, where);
-}
+// Element `i` of a running reduction is that of the elements up to and including `i`, along one
+// axis, which a vector need not name. Floating sums and products may round differently from one
+// device to another.
 
-/// The greatest element, or NaN if there is one. Throws shape_error if `a` is empty.
-template <detail::ordered_number T, int Rank>
-[[nodiscard]] auto max(const array<T, Rank>& a, const place& at = current_place(),
-                       source_line where = source_line()) {
-  return scalar<std::remove_cv_t<T>>(detail::reduce(detail::reduction::max, a.ref(), at, where));
-}
-template <detail::ordered_number T, int Rank>
-void max_into(const scalar<std::remove_cv_t<T>>& out, const array<T, Rank>& a,
-              const place& at = current_place(), source_line where = source_line()) {
-  detail::reduce_into(detail::reduction::max, out.ref(), a.ref(), at, where);
-}
-
-/// The position of the first NaN, or else of the first of the least elements. Throws shape_error if
-/// `a` is empty.
-template <detail::ordered_number T, int Rank>
-[[nodiscard]] auto argmin(const array<T, Rank>& a, const place& at = current_place(),
-                          source_line where = source_line()) {
-  return scalar<index>(detail::reduce(detail::reduction::argmin, a.ref(), at, where));
-}
-template <detail::ordered_number T, int Rank>
-void argmin_into(const scalar<index>& out, const array<T, Rank>& a,
-                 const place& at = current_place(), source_line where = source_line()) {
-  detail::reduce_into(detail::reduction::argmin, out.ref(), a.ref(), at, where);
-}
-
-/// The position of the first NaN, or else of the first of the greatest elements. Throws shape_error
-/// if `a` is empty.
-template <detail::ordered_number T, int Rank>
-[[nodiscard]] auto argmax(const array<T, Rank>& a, const place& at = current_place(),
-                          source_line where = source_line()) {
-  return scalar<index>(detail::reduce(detail::reduction::argmax, a.ref(), at, where));
-}
-template <detail::ordered_number T, int Rank>
-void argmax_into(const scalar<index>& out, const array<T, Rank>& a,
-                 const place& at = current_place(), source_line where = source_line()) {
-  detail::reduce_into(detail::reduction::argmax, out.ref(), a.ref(), at, where);
-}
-
-/// `argmax` of the magnitudes. Unlike BLAS, it takes a complex number's modulus and counts from
-/// zero. Throws shape_error if `a` is empty.
-template <detail::number T, int Rank>
-[[nodiscard]] auto abs_argmax(const array<T, Rank>& a, const place& at = current_place(),
-                              source_line where = source_line()) {
-  return scalar<index>(detail::reduce(detail::reduction::abs_argmax, a.ref(), at, where));
-}
-template <detail::number T, int Rank>
-void abs_argmax_into(const scalar<index>& out, const array<T, Rank>& a,
-                     const place& at = current_place(), source_line where = source_line()) {
-  detail::reduce_into(detail::reduction::abs_argmax, out.ref(), a.ref(), at, where);
-}
-
-/// The running sum: element `i` is `a[0] + ... + a[i]`. Integers wrap around. Rounding differs
-/// between devices, and on CUDA between runs. Throws shape_error if `out` has another length.
-template <detail::number T>
-[[nodiscard]] auto cumsum(const vector<T>& a, const place& at = current_place(),
-                          source_line where = source_line()) {
-  return vector<std::remove_cv_t<T>>(
-      detail::sweep(detail::vector_sweep::cumsum, a.ref(), at, where));
-}
-template <detail::number T>
-void cumsum_into(const vector<std::remove_cv_t<T>>& out, const vector<T>& a,
-                 const place& at = current_place(), source_line where = source_line()) {
-  detail::sweep_into(detail::vector_sweep::cumsum, out.ref(), a.ref(), at, where);
-}
-
-/// The values in ascending order, with NaNs last. Zeros of either sign are equal, and keep their
-/// order. Throws shape_error if `out` has another length.
-template <detail::ordered_number T>
-[[nodiscard]] auto sort(const vector<T>& a, const place& at = current_place(),
-                        source_line where = source_line()) {
-  return vector<std::remove_cv_t<T>>(detail::sweep(detail::vector_sweep::sort, a.ref(), at, where));
-}
-template <detail::ordered_number T>
-void sort_into(const vector<std::remove_cv_t<T>>& out, const vector<T>& a,
-               const place& at = current_place(), source_line where = source_line()) {
-  detail::sweep_into(detail::vector_sweep::sort, out.ref(), a.ref(), at, where);
-}
+#define TWIN_RUNNING(name, which)                                                                 \
+  template <class T, int Rank>                                                                    \
+    requires detail::reduces<which, T> && (Rank > 0)                                              \
+  [[nodiscard]] auto name(const array<T, Rank>& a, const axis<1>& along,                          \
+                          const place& at = current_place(), source_line where = source_line()) { \
+    return array<detail::reduced<which, T>, Rank>(                                                \
+        detail::accumulate(which, detail::numbers_of(a), along.numbers()[0],                      \
+                           detail::reduced_type<which, T>, {"twin::" #name, at, where}));         \
+  }                                                                                               \
+  template <class T>                                                                              \
+    requires detail::reduces<which, T>                                                            \
+  [[nodiscard]] auto name(const vector<T>& a, const place& at = current_place(),                  \
+                          source_line where = source_line()) {                                    \
+    return twin::name(a, axis<1>(0), at, where);                                                  \
+  }                                                                                               \
+  template <class T, int Rank>                                                                    \
+    requires detail::reduces<which, T> && (Rank > 0)                                              \
+  void name##_into(const array<detail::reduced<which, T>, Rank>& out, const array<T, Rank>& a,    \
+                   const axis<1>& along, const place& at = current_place(),                       \
+                   source_line where = source_line()) {                                           \
+    detail::accumulate_into(which, detail::numbers_of(out), detail::numbers_of(a),                \
+                            along.numbers()[0], {"twin::" #name, at, where});                     \
+  }                                                                                               \
+  template <class T>                                                                              \
+    requires detail::reduces<which, T>                                                            \
+  void name##_into(const vector<detail::reduced<which, T>>& out, const vector<T>& a,              \
+                   const place& at = current_place(), source_line where = source_line()) {        \
+    twin::name##_into(out, a, axis<1>(0), at, where);                                             \
+  }
+TWIN_RUNNING(cumsum, detail::reduction::sum)
+TWIN_RUNNING(cumprod, detail::reduction::prod)
+TWIN_RUNNING(cummin, detail::reduction::min)
+TWIN_RUNNING(cummax, detail::reduction::max)
+#undef TWIN_RUNNING
 
 }  // namespace twin

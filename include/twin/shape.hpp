@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <twin/source_line.hpp>
 
 namespace twin {
 
@@ -73,9 +74,28 @@ struct range {
 /// The type of `all`.
 struct all_t {
   explicit all_t() = default;
+
+  // `twin::all(a, ...)` is `twin::all_of(a, ...)`, which reductions.hpp defines.
+  template <class A>
+  auto operator()(const A& a, source_line where = source_line()) const {
+    return reduce_all_of(where, a);
+  }
+  template <class A, class B>
+  auto operator()(const A& a, const B& b, source_line where = source_line()) const {
+    return reduce_all_of(where, a, b);
+  }
+  template <class A, class B, class C>
+  auto operator()(const A& a, const B& b, const C& c, source_line where = source_line()) const {
+    return reduce_all_of(where, a, b, c);
+  }
+  template <class A, class B, class C, class D>
+  auto operator()(const A& a, const B& b, const C& c, const D& d,
+                  source_line where = source_line()) const {
+    return reduce_all_of(where, a, b, c, d);
+  }
 };
 
-/// Keeps a whole dimension in a slice.
+/// Keeps a whole dimension in a slice. Called, it is the reduction.
 inline constexpr all_t all{};
 
 }  // namespace twin

@@ -17,7 +17,7 @@ namespace detail {
 template <class T>
 constexpr texel_format format_of() noexcept {
   constexpr index size = sizeof(T);
-  if constexpr (std::is_same_v<T, __half>) {
+  if constexpr (std::is_same_v<T, __half> || std::is_same_v<T, half>) {
     return {{element_kind::real, 2}, 1};
   } else if constexpr (std::is_arithmetic_v<T>) {
     return {type_of<T>, 1};

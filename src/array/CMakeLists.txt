@@ -6,4 +6,5 @@ target_sources(twin_core PRIVATE
   printing.cpp
   reservation.cpp
   stepped_read.cpp
-  view_lifetime.cpp)
+  view_lifetime.cpp
+  views.cpp)

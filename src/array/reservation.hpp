@@ -54,4 +54,12 @@ inline operand_reservation::use writing(const array_ref* array) noexcept {
   return {array != nullptr ? array->get() : nullptr, true};
 }
 
+/// Reading each of `arrays`, and some other uses.
+inline std::vector<operand_reservation::use> reading_all(
+    std::span<const array_ref> arrays, std::initializer_list<operand_reservation::use> others) {
+  std::vector<operand_reservation::use> uses(others);
+  for (const array_ref& each : arrays) uses.push_back(reading(each));
+  return uses;
+}
+
 }  // namespace twin::detail

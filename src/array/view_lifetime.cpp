@@ -128,9 +128,11 @@ array_ref adopt_storage(std::unique_ptr<storage> made) {
   return {&made.release()->whole(), last_handle_gone()};
 }
 
-array_ref make_view(const array_ref& parent,
-                    const std::function<geometry(const geometry&)>& derive) {
-  return {new slice_state(parent, derive), last_handle_gone()};
+array_ref make_view(const array_ref& parent, const std::function<geometry(const geometry&)>& derive,
+                    std::optional<element_type> type) {
+  auto* const view = new slice_state(parent, derive);
+  if (type) view->type = *type;
+  return {view, last_handle_gone()};
 }
 
 element_loan borrow_element(const array_state& array, const index* at) {

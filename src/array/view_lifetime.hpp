@@ -15,8 +15,9 @@ namespace twin::detail {
 array_ref adopt_storage(std::unique_ptr<storage> made);
 
 /// The first handle of another view of the storage of `parent`, which it keeps alive and stops
-/// being resized. `derive` gets the elements of `parent`, and gives those of the view.
-array_ref make_view(const array_ref& parent,
-                    const std::function<geometry(const geometry&)>& derive);
+/// being resized. `derive` gets the elements of `parent`, and gives those of the view, which may
+/// see them as another `type` of their size.
+array_ref make_view(const array_ref& parent, const std::function<geometry(const geometry&)>& derive,
+                    std::optional<element_type> type = std::nullopt);
 
 }  // namespace twin::detail

@@ -105,7 +105,7 @@ geometry transposed(const geometry& whole) {
   return result;
 }
 
-geometry reshaped(const geometry& whole, std::span<const index> extents) {
+std::optional<geometry> try_reshaped(const geometry& whole, std::span<const index> extents) {
   geometry result = dense_geometry(extents, layout::row_major, 1, 1, "twin::reshape");
   if (result.size() != whole.size()) {
     fail<shape_error>("twin::reshape: {} has {} elements, but {} has {}",
@@ -126,10 +126,7 @@ geometry reshaped(const geometry& whole, std::span<const index> extents) {
       if (run == 1) {
         stride = whole.strides[next];
       } else if (whole.strides[next] != stride * run) {
-        fail<shape_error>(
-            "twin::reshape: this {} view cannot become {} without a copy, as its elements are not "
-            "evenly spaced in row-major order; copy it to a row-major array first",
-            shape_text(whole.dimensions()), shape_text(extents));
+        return std::nullopt;
       }
       run *= whole.extents[next];
     }
@@ -138,6 +135,14 @@ geometry reshaped(const geometry& whole, std::span<const index> extents) {
     run /= extents[d];
   }
   return result;
+}
+
+geometry reshaped(const geometry& whole, std::span<const index> extents) {
+  if (const auto result = try_reshaped(whole, extents)) return *result;
+  fail<shape_error>(
+      "twin::reshape: this {} view cannot become {} without a copy, as its elements are not "
+      "evenly spaced in row-major order; copy it to a row-major array first",
+      shape_text(whole.dimensions()), shape_text(extents));
 }
 
 bool is_dense(const geometry& view, layout order, index unit) noexcept {

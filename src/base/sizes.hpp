@@ -35,4 +35,15 @@ index checked_product(index a, index b, const char* operation);
 geometry dense_geometry(std::span<const index> extents, layout order, index unit,
                         index element_size, const char* operation);
 
+/// `reshaped`, or nothing if strides cannot express it.
+std::optional<geometry> try_reshaped(const geometry& whole, std::span<const index> extents);
+
+/// The view with extent 1 in each dimension that it is broadcast along.
+inline geometry without_repeats(geometry view) noexcept {
+  for (int d = 0; d < view.rank; ++d) {
+    if (view.strides[d] == 0 && view.extents[d] > 1) view.extents[d] = 1;
+  }
+  return view;
+}
+
 }  // namespace twin::detail

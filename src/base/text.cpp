@@ -62,6 +62,8 @@ std::string name_of(element_type type) {
       return fmt::format("float{}", bits);
     case element_kind::complex:
       return fmt::format("complex{}", bits);
+    case element_kind::brain_float:
+      return "bfloat16";
     case element_kind::other:
       break;
   }

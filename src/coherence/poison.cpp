@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <twin/detail/promotion.hpp>
 
 namespace twin::detail {
 
 namespace {
 
-bool is_floating(element_type type) noexcept {
-  return type.kind == element_kind::real || type.kind == element_kind::complex;
-}
+bool is_floating(element_type type) noexcept { return level_of(type) >= 2; }
 
 std::uint64_t scramble(std::uint64_t x) noexcept {
   x = (x ^ (x >> 30U)) * 0xBF58476D1CE4E5B9;

@@ -41,8 +41,9 @@ storage_view storage::add_view(const storage_view& parent,
   lock held = context_.gate.enter();
   context_.gate.await_whole_claim(held);  // It may be changing its shape.
   storage_view view{{derive(parent.elements), parent.type, parent.layout}, this};
-  view.cover = context_.shape().cover(view.elements);
-  view.fills_cover = view.elements.size() == view.cover.volume();
+  const geometry distinct = without_repeats(view.elements);
+  view.cover = context_.shape().cover(distinct);
+  view.fills_cover = distinct.size() == view.cover.volume();
   ++views_;
   return view;
 }

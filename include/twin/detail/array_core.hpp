@@ -54,6 +54,9 @@ TWIN_API array_ref slice(const array_ref& array, std::span<const selector> selec
 TWIN_API array_ref transposed(const array_ref& array);
 TWIN_API array_ref reshape(const array_ref& array, std::span<const index> extents);
 
+/// The same elements under another type of their size.
+TWIN_API array_ref retyped(const array_ref& array, element_type type);
+
 TWIN_API array_ref clone(const array_ref& array, source_line where);
 TWIN_API void fill(const array_ref& array, const void* value, const place* at, source_line where);
 TWIN_API void resize(const array_ref& array, index extent, source_line where);

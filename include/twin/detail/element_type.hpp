@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <twin/attributes.hpp>
+#include <twin/half.hpp>
 #include <type_traits>
 
 namespace twin::detail {
@@ -17,6 +18,7 @@ enum class element_kind : std::uint8_t {
   real = 3,
   complex = 4,
   other = 5,
+  brain_float = 6,  ///< bfloat16, which has the size of a half.
 };
 
 /// What the untyped core knows of an element type.
@@ -38,7 +40,8 @@ constexpr element_kind kind_of() noexcept {
   if (std::is_integral_v<T>) {
     return std::is_signed_v<T> ? element_kind::signed_integer : element_kind::unsigned_integer;
   }
-  if (std::is_floating_point_v<T>) return element_kind::real;
+  if (std::is_floating_point_v<T> || std::is_same_v<T, half>) return element_kind::real;
+  if (std::is_same_v<T, bfloat16>) return element_kind::brain_float;
   return is_complex<T> ? element_kind::complex : element_kind::other;
 }
 

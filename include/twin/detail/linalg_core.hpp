@@ -8,6 +8,7 @@
 #include <twin/attributes.hpp>
 #include <twin/detail/array_core.hpp>
 #include <twin/detail/numbers.hpp>
+#include <twin/detail/op_call.hpp>
 #include <type_traits>
 
 namespace twin::detail::linalg {
@@ -21,13 +22,6 @@ concept input_of = std::same_as<std::remove_const_t<Input>, std::remove_const_t<
 
 template <int Rank>
 concept vector_or_matrix = Rank == 1 || Rank == 2;
-
-/// What every call carries.
-struct call {
-  const char* operation;
-  const place& at;
-  source_line where;
-};
 
 /// `alpha * a * b + beta * out`. The factors point to elements; null means 1 and 0.
 struct product_terms {
@@ -46,6 +40,15 @@ TWIN_API void vdot_into(const array_ref& out, const array_ref& x, const array_re
 /// `y += alpha * x`, with alpha an element on the host or an array of rank 0.
 TWIN_API void axpy(const void* alpha, const array_ref& x, const array_ref& y, const call& how);
 TWIN_API void axpy(const array_ref& alpha, const array_ref& x, const array_ref& y, const call& how);
+
+/// Stacks of matrices, which broadcast. The types promote; `out` may hold another of the same kind.
+TWIN_API array_ref matmul(const array_ref& a, const array_ref& b, const call& how);
+TWIN_API void matmul_into(const array_ref& out, const array_ref& a, const array_ref& b,
+                          const call& how);
+
+TWIN_API array_ref tensordot(const array_ref& a, const array_ref& b, std::span<const int> axes_of_a,
+                             std::span<const int> axes_of_b, const call& how);
+TWIN_API array_ref outer(const array_ref& a, const array_ref& b, const call& how);
 
 /// P A = L U, as LAPACK stores it. Nothing writes to the arrays once they are made.
 struct factorisation {

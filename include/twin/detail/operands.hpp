@@ -1,153 +1,173 @@
 #pragma once
 
-// What may stand beside an array in arithmetic, and how it reaches the untyped core.
+// What may be an operand of an elementwise function, what it gives, and how it reaches the core.
 
+#include <algorithm>
+#include <array>
 #include <concepts>
-#include <cstring>
-#include <string>
-#include <twin/array.hpp>
 #include <twin/detail/elementwise_core.hpp>
+#include <twin/element.hpp>
 #include <type_traits>
 #include <utility>
 
-namespace twin::detail {
+namespace twin {
+
+template <class T, int Rank>
+class array;
+
+namespace detail {
 
 /// The writable array that a function of an `array<T, Rank>` gives.
 template <class T, int Rank>
 using result_array = array<std::remove_cv_t<T>, Rank>;
 
+template <class T, int Rank>
+array<T, Rank> as_array(const array<T, Rank>&);
+
+/// The array that an `X` is, or derives from.
 template <class X>
-using plain_value = std::remove_cvref_t<decltype(value_of(std::declval<X>()))>;
-
-/// A host value, or an element proxy, that keeps its kind as a `T`. So `integers * 2.5` does not
-/// compile.
-template <class X, class T>
-concept value_for =
-    std::integral<plain_value<X>> || (inexact_number<T> && std::floating_point<plain_value<X>>) ||
-    (is_complex<T> && is_complex<plain_value<X>>);
-
-/// An operand that is the same for every element: a host value, or a twin::scalar. It remembers the
-/// line that gave it, since an operator has no parameter to spare for that.
-template <class T>
-class uniform_operand {
- public:
-  template <value_for<T> X>
-  uniform_operand(X&& x, source_line line = source_line()) : where(line) {
-    const T value = converted(value_of(std::forward<X>(x)));
-    std::memcpy(untyped.value.data(), &value, sizeof value);
-  }
-
-  template <class U>
-    requires(std::same_as<const U, const T> || std::same_as<const U, const component_of<T>>)
-  uniform_operand(const array<U, 0>& one, source_line line = source_line())
-      : uniform_operand(one.ref(), line) {}
-
-  map_operand untyped;
-  source_line where;
-
- protected:
-  uniform_operand(const array_ref& array, source_line line) noexcept
-      : untyped{.array = &array}, where(line) {}
-
- private:
-  template <class Value>
-  static T converted(const Value& value) {
-    if constexpr (std::integral<T>) {
-      if (!std::in_range<T>(+value)) throw_value_too_large(std::to_string(value), type_of<T>);
-    }
-    if constexpr (is_complex<Value>) {
-      return T(value);
-    } else {
-      return T(static_cast<component_of<T>>(value));
-    }
-  }
-};
-
-/// A uniform operand, or an array of this type and rank.
-template <class T, int Rank>
-class any_operand : public uniform_operand<T> {
- public:
-  template <std::convertible_to<uniform_operand<T>> X>
-  any_operand(X&& x, source_line line = source_line())
-      : uniform_operand<T>(std::forward<X>(x), line) {}
-
-  template <class U>
-    requires(std::same_as<const U, const T> && Rank > 0)
-  any_operand(const array<U, Rank>& values, source_line line = source_line())
-      : uniform_operand<T>(values.ref(), line) {}
-};
-
-/// As a parameter this takes no part in deduction, so it converts its argument.
-template <class T, int Rank>
-using operand_for = std::type_identity_t<any_operand<std::remove_cv_t<T>, Rank>>;
-
-/// A uniform operand on the left of an array. It is not a scalar if the array is one too, which
-/// would make `s + t` ambiguous.
-template <class T, int Rank>
-class left_operand : public uniform_operand<T> {
- public:
-  template <class X>
-    requires(value_for<X, T> || (Rank > 0 && std::convertible_to<X, uniform_operand<T>>))
-  left_operand(X&& x, source_line line = source_line())
-      : uniform_operand<T>(std::forward<X>(x), line) {}
-};
-template <class T, int Rank>
-using left_for = std::type_identity_t<left_operand<std::remove_cv_t<T>, Rank>>;
+using array_in = decltype(as_array(std::declval<X>()));
 
 template <class X>
-inline constexpr int rank_of = -1;
+concept any_array = requires { typename array_in<X>; };
+
+/// The untyped handle, under the type that the maths takes the elements for.
 template <class T, int Rank>
-inline constexpr int rank_of<array<T, Rank>> = Rank;
-
-/// The operand that gives the result its type and rank.
-template <class A, class B>
-using leader_of = std::conditional_t<(rank_of<A> >= rank_of<B>), A, B>;
-
-template <class A, class B>
-using common_value = typename leader_of<A, B>::value_type;
-
-template <class A, class B>
-using common_operand = any_operand<common_value<A, B>, rank_of<leader_of<A, B>>>;
-
-template <class A, class B>
-concept operand_pair = rank_of<leader_of<A, B>> >= 0 && number<common_value<A, B>> &&
-                       std::convertible_to<const A&, common_operand<A, B>> &&
-                       std::convertible_to<const B&, common_operand<A, B>>;
-
-template <class A, class B>
-concept ordered_pair = operand_pair<A, B> && ordered_number<common_value<A, B>>;
-
-template <class A, class B>
-auto map_two(map_function function, const A& a, const B& b, const place& at, source_line where) {
-  using operand = common_operand<A, B>;
-  return array<common_value<A, B>, rank_of<leader_of<A, B>>>(
-      map(function, operand(a).untyped, operand(b).untyped, at, where));
+decltype(auto) numbers_of(const array<T, Rank>& values) {
+  if constexpr (number_type_of<T> == type_of<T>) {
+    return values.ref();
+  } else {
+    return retyped(values.ref(), number_type_of<T>);
+  }
 }
 
-template <class T, int Rank>
-auto map_right(map_function function, const array<T, Rank>& a, const operand_for<T, Rank>& b) {
-  return result_array<T, Rank>(map(function, {&a.ref()}, b.untyped, current_place(), b.where));
+template <class X>
+struct operand_traits {
+  using given = std::remove_cvref_t<decltype(value_of(std::declval<X>()))>;
+  using value_type =
+      std::conditional_t<std::same_as<given, long double>, double,
+                         std::conditional_t<std::same_as<given, std::complex<long double>>,
+                                            std::complex<double>, given>>;
+  static constexpr int rank = -1;
+};
+template <any_array X>
+struct operand_traits<X> {
+  using value_type = typename array_in<X>::value_type;
+  static constexpr int rank = array_in<X>::rank;
+};
+
+template <class X>
+using value_in = typename operand_traits<X>::value_type;
+
+/// -1 for a host value.
+template <class X>
+inline constexpr int rank_of = operand_traits<X>::rank;
+
+/// An array of numbers, a number, or the proxy of one.
+template <class X>
+concept numeric_operand = numeric<value_in<X>>;
+
+/// An operand in a form that `argument_of` takes. The argument lasts as long as this does.
+template <class X>
+decltype(auto) held_operand(X&& x) {
+  if constexpr (any_array<X>) {
+    return numbers_of(x);
+  } else {
+    return static_cast<value_in<X>>(value_of(std::forward<X>(x)));
+  }
 }
 
-template <class T, int Rank>
-auto map_left(map_function function, const left_for<T, Rank>& a, const array<T, Rank>& b) {
-  return result_array<T, Rank>(map(function, a.untyped, {&b.ref()}, current_place(), a.where));
+inline argument argument_of(const array_ref& array, bool /*weak*/) noexcept {
+  return argument::of_array(array);
+}
+template <numeric T>
+argument argument_of(const T& value, bool weak) noexcept {
+  return argument::of_value(value, weak);
 }
 
-template <class T, int Rank>
-void map_in_place(map_function function, const array<T, Rank>& a, const operand_for<T, Rank>& b) {
-  map_into(function, a.ref(), {&a.ref()}, b.untyped, current_place(), b.where);
+/// The types of one call of an elementwise function.
+struct call_types {
+  bool is_valid = false;
+  bool values_are_weak = true;
+  element_type result{};
+};
+
+/// Host values are weak, but may not raise the level of the result: `integers * 2.5` is refused.
+/// Beside booleans alone they keep their own types. `at_least` counts as one more array.
+template <class... Operands>
+constexpr call_types types_of_call(map_function function, std::optional<element_type> at_least) {
+  const function_row& row = row_of(function);
+  std::array types{operand_type{number_type_of<value_in<Operands>>, (rank_of<Operands> < 0)}...,
+                   operand_type{at_least.value_or(type_of<bool>)}};
+  int level = 0;
+  for (const auto& each : std::span(types).subspan(row.domain == function_domain::choice)) {
+    if (!each.weak) level = std::max(level, level_of(each.type));
+  }
+  auto lowered = types;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (level == 0) types[i].weak = false;
+    if (lowered[i].weak) lowered[i].type = type_of<bool>;
+  }
+  const auto computed = computed_type(row.domain, types);
+  if (!computed) return {};
+  const element_type result = result_type(row.result, *computed);
+  const auto without_values = computed_type(row.domain, lowered);
+  return {level == 0 || (without_values && result_type(row.result, *without_values) == result),
+          level > 0, result};
 }
 
-/// Not a template, because there nvcc drops the braces of `{&a}` from a call that it can resolve.
-inline void map_one_into(map_function function, const array_ref& out, const array_ref& a,
-                         const place& at, source_line where) {
-  map_into(function, out, map_operand{.array = &a}, map_operand(), at, where);
+template <map_function F, class... Operands>
+inline constexpr call_types call_types_of = types_of_call<Operands...>(F, std::nullopt);
+
+template <class... Operands>
+inline constexpr int highest_rank = std::max({rank_of<Operands>...});
+
+/// Whether `F` takes these operands, of which one at least is an array.
+template <map_function F, class... Operands>
+concept applies = (any_array<Operands> || ...) && (numeric_operand<Operands> && ...) &&
+                  call_types_of<F, Operands...>.is_valid;
+
+template <map_function F, class... Operands>
+auto apply_typed(const place& at, source_line where, Operands&&... operands) {
+  constexpr call_types types = call_types_of<F, Operands...>;
+  constexpr const char* name = row_of(F).operation;
+  using result = array<number_for<types.result, value_in<Operands>...>, highest_rank<Operands...>>;
+  return result(detail::apply(F,
+                              std::array{argument_of(held_operand(std::forward<Operands>(operands)),
+                                                     types.values_are_weak)...},
+                              {name, at, where}));
 }
 
-template <class Result, class T, int Rank>
-auto map_one(map_function function, const array<T, Rank>& a, const place& at, source_line where) {
-  return result_array<Result, Rank>(map(function, {&a.ref()}, {}, at, where));
+/// With no array above rank 0, an `_into` form of two operands computes in its output's type.
+template <map_function F, class Out, class... Operands>
+constexpr std::optional<element_type> type_from_output() {
+  const bool leads = sizeof...(Operands) == 2 && highest_rank<Operands...> <= 0 &&
+                     row_of(F).result == result_rule::same;
+  return leads ? std::optional(number_type_of<Out>) : std::nullopt;
 }
 
-}  // namespace twin::detail
+template <map_function F, class Out, class... Operands>
+inline constexpr call_types call_types_into =
+    types_of_call<Operands...>(F, type_from_output<F, Out, Operands...>());
+
+template <map_function F, class Out, int Rank, class... Operands>
+concept applies_into =
+    writable_numeric<Out> && (numeric_operand<Operands> && ...) &&
+    Rank >= highest_rank<Operands...> && call_types_into<F, Out, Operands...>.is_valid &&
+    stores_as(call_types_into<F, Out, Operands...>.result, number_type_of<Out>);
+
+template <map_function F, class Out, int Rank, class... Operands>
+void apply_typed_into(const array<Out, Rank>& out, const place& at, source_line where,
+                      Operands&&... operands) {
+  constexpr bool weak = call_types_into<F, Out, Operands...>.values_are_weak;
+  constexpr const char* name = row_of(F).operation;
+  constexpr std::optional<element_type> at_least = type_from_output<F, Out, Operands...>();
+  detail::apply_into(
+      F, numbers_of(out),
+      std::array{argument_of(held_operand(std::forward<Operands>(operands)), weak)...},
+      {name, at, where}, at_least);
+}
+
+}  // namespace detail
+
+}  // namespace twin

@@ -105,8 +105,9 @@ std::byte* cuda_backend::allocate(stream_handle stream, index bytes) {
   if (bytes > limits().memory_bytes) return nullptr;
   void* data = nullptr;
   call_on(stream, "allocating", [&] {
+    // An atomic update of a narrow element swaps the whole word that it is in.
     const cudaError_t status =
-        cudaMallocFromPoolAsync(&data, unsigned_size(bytes), pool_, as_stream(stream));
+        cudaMallocFromPoolAsync(&data, unsigned_size(round_up(bytes, 4)), pool_, as_stream(stream));
     if (status != cudaErrorMemoryAllocation) return status;
     cudaGetLastError();
     data = nullptr;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "device/platform.hpp"
 #include "ops/common/op_call.hpp"
 
@@ -23,14 +21,14 @@ class kernel_table {
   /// The kernels for the place of `call`. A platform that has no entry gets `on_cpu` if it runs
   /// host code; otherwise this throws device_error.
   static Kernels& find(const op_call& call, Kernels& on_cpu) {
-    const platform_traits& traits = call.platform().traits();
+    const platform_traits& traits = platform_of(call).traits();
     if (Kernels* own = by_platform_[platform_index(traits.kind)]) return *own;
-    if (!traits.runs_host_code) call.refuse_platform();
+    if (!traits.runs_host_code) refuse_platform(call);
     return on_cpu;  // NOLINT(bugprone-return-const-ref-from-parameter): it is static
   }
 
  private:
-  static inline constinit std::array<Kernels*, max_platforms> by_platform_{};
+  static inline constinit Kernels* by_platform_[max_platforms]{};
 };
 
 }  // namespace twin::detail

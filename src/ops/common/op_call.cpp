@@ -1,57 +1,130 @@
 #include "ops/common/op_call.hpp"
 
 #include <algorithm>
+#include <twin/detail/promotion.hpp>
 #include <twin/detail/untracked.hpp>
+#include <vector>
 
 #include "array/operation.hpp"
+#include "array/views.hpp"
+#include "base/sizes.hpp"
 #include "base/text.hpp"
+#include "coherence/storage.hpp"
 #include "device/device_state.hpp"
 
 namespace twin::detail {
 
-void op_call::refuse_type(const array_ref& input) const {
-  fail<shape_error>("{} is not defined for {}, which {} holds", name, name_of(input->type),
-                    name_of(input));
+std::string described(const array_ref& array) {
+  return fmt::format("{} is {}{}", name_of(array), shape_text(array->elements.dimensions()),
+                     array->elements.rank == 1 ? " long" : "");
 }
 
-void op_call::require_output(const array_ref& out, element_type type,
-                             std::span<const index> extents) const {
+void refuse_type(const op_call& call, const array_ref& input) {
+  fail<shape_error>("{} is not defined for {}, which {} holds", call.operation,
+                    name_of(input->type), name_of(input));
+}
+
+void require_numeric(const op_call& call, const array_ref& input) {
+  if (!is_numeric(input->type)) refuse_type(call, input);
+}
+
+void require_ordered(const op_call& call, const array_ref& input) {
+  if (!is_numeric(input->type) || level_of(input->type) == 3) refuse_type(call, input);
+}
+
+void require_integers(const op_call& call, const array_ref& input) {
+  if (is_numeric(input->type) && holds_integers(input->type)) return;
+  fail<shape_error>("{}: expected integers, but {} holds {}", call.operation, name_of(input),
+                    name_of(input->type));
+}
+
+void require_rank(const op_call& call, const array_ref& array, int least, int most) {
+  const int rank = array->elements.rank;
+  if (rank >= least && rank <= most) return;
+  const std::string others = most == max_rank ? " or more" : fmt::format(" or {}", most);
+  fail<shape_error>("{}: expected rank {}{}, but {}", call.operation, least,
+                    most > least ? others : "", described(array));
+}
+
+void require_output(const op_call& call, const array_ref& out, std::span<const index> extents) {
+  if (std::ranges::equal(out->elements.dimensions(), extents)) return;
+  fail<shape_error>("{}: the result is {}{}, but the output {}", call.operation,
+                    shape_text(extents), extents.size() == 1 ? " long" : "", described(out));
+}
+
+void require_output(const op_call& call, const array_ref& out, element_type type,
+                    std::span<const index> extents) {
   if (out->type != type) {
-    fail<shape_error>("{}: the result is {}, but the output {} holds {}", name, name_of(type),
-                      name_of(out), name_of(out->type));
+    fail<shape_error>("{}: the result is {}, but the output {} holds {}", call.operation,
+                      name_of(type), name_of(out), name_of(out->type));
   }
-  if (!std::ranges::equal(out->elements.dimensions(), extents)) {
-    fail<shape_error>("{}: the result is {}, but the output {} is {}", name, shape_text(extents),
-                      name_of(out), shape_text(out->elements.dimensions()));
-  }
+  require_output(call, out, extents);
 }
 
-void op_call::copy(const array_ref& from, const array_ref& to) const {
-  detail::copy({.array = &from}, {.array = &to}, from->type.size, &at, where);
+array_ref new_array(const op_call& call, element_type type, std::span<const index> extents,
+                    layout order) {
+  return make_array(type, extents, order, call.where);
 }
 
-array_ref op_call::packed(const array_ref& input, layout order) const {
-  array_ref result = make_array(input->type, input->elements.dimensions(), order, where);
-  copy(input, result);
+array_ref new_vector(const op_call& call, element_type type, index length) {
+  return new_array(call, type, {&length, 1});
+}
+
+void copy(const op_call& call, const array_ref& from, const array_ref& to) {
+  copy({.array = &from}, {.array = &to}, from->type.size, &call.at, call.where);
+}
+
+array_ref packed(const op_call& call, const array_ref& input, layout order) {
+  array_ref result = new_array(call, input->type, input->elements.dimensions(), order);
+  copy(call, input, result);
   return result;
 }
 
-array_ref op_call::apart_from(const array_ref& out, const array_ref& input) const {
-  if (!may_alias(out, input) || same_view(out, input)) return input;
-  return packed(input, natural_order(out->elements));
+array_ref reshaped(const op_call& call, const array_ref& input, std::span<const index> extents) {
+  if (array_ref view = try_reshape(input, extents)) return view;
+  return reshape(packed(call, input, layout::row_major), extents);
 }
 
-const platform& op_call::platform() const {
-  return (at.is_host() ? host_queue() : *at.queue()).device().platform();
+array_ref flattened(const op_call& call, const array_ref& input) {
+  return reshaped(call, input, std::array{input->elements.size()});
 }
 
-void op_call::refuse_platform() const {
-  fail<device_error>("{} has no kernel for {} devices", name, platform().traits().name);
+array_ref slice_along(const array_ref& array, int dimension, selector part) {
+  std::vector<selector> selectors(unsigned_size(array->elements.rank), twin::all);
+  selectors[unsigned_size(dimension)] = part;
+  return slice(array, selectors);
 }
 
-void op_call::run_on_cpu(std::function<void()> kernel) const {
-  if (const device_state* owner = memory_owner(at)) {
-    owner->driver().run_cpu_kernel(at.queue()->handle(), std::move(kernel));
+bool is_on_host(const array_ref& input) {
+  const storage::whereabouts found = view_of(*input).owner->find(view_of(*input));
+  return found.all_on_host || !found.home || memory_owner(*found.home) == nullptr;
+}
+
+place place_to_inspect(const op_call& call, const array_ref& input) {
+  return memory_owner(call.at) != nullptr && is_on_host(input) ? place(host) : call.at;
+}
+
+indices point_at(const geometry& shape, index number) noexcept {
+  indices point{};
+  for (int d = shape.rank - 1; d >= 0; --d) {
+    point[d] = number % shape.extents[d];
+    number /= shape.extents[d];
+  }
+  return point;
+}
+
+const platform& platform_of(const op_call& call) {
+  return (call.at.is_host() ? host_queue() : *call.at.queue()).device().platform();
+}
+
+void refuse_platform(const op_call& call) {
+  fail<device_error>("{} has no kernel for {} devices", call.operation,
+                     platform_of(call).traits().name);
+}
+
+void run_on_cpu(const op_call& call, std::function<void()> kernel) {
+  if (const device_state* owner = memory_owner(call.at)) {
+    owner->driver().run_cpu_kernel(call.at.queue()->handle(), std::move(kernel));
   } else {
     kernel();
   }

@@ -1,167 +1,149 @@
-// Checks the operands of an elementwise function, opens them, and hands a job to the device.
+// Checks the operands of an elementwise function, and hands it to the engine.
 
 #include <algorithm>
-#include <array>
-#include <cstring>
-#include <twin/detail/array_core.hpp>
 #include <twin/detail/elementwise_core.hpp>
 
 #include "array/operation.hpp"
 #include "array/reservation.hpp"
 #include "base/text.hpp"
-#include "ops/elementwise/map_job.hpp"
+#include "ops/common/broadcasting.hpp"
+#include "ops/common/op_call.hpp"
+#include "ops/engine/evaluate.hpp"
 
 namespace twin::detail {
 
 namespace {
 
-/// Below this size, strided reads beat transposing the input first.
-constexpr index fewest_to_transpose = 1 << 18;
+using argument_list = std::span<const argument>;
 
-int rank_of(const map_operand& x) { return x.array ? (*x.array)->elements.rank : -1; }
-
-bool is_component(element_type part, element_type whole) {
-  return whole.kind == element_kind::complex &&
-         part == element_type{element_kind::real, whole.size / 2};
+const array_ref* array_among(argument_list arguments, std::size_t i) noexcept {
+  return i < arguments.size() ? arguments[i].array : nullptr;
 }
 
-/// The operand that gives the result its shape, layout and type; null if both are host values.
-const array_ref* leader_of(const map_operand& a, const map_operand& b) {
-  if (rank_of(a) == 0 && rank_of(b) == 0 && is_component((*a.array)->type, (*b.array)->type)) {
-    return b.array;
-  }
-  return rank_of(a) >= rank_of(b) ? a.array : b.array;
+std::string type_text(const argument& given) {
+  const std::string type = name_of(given.type().type);
+  return given.array != nullptr ? fmt::format("{} holds {}", name_of(*given.array), type)
+                                : "a value is " + type;
 }
 
-element_type result_type(map_function function, element_type input) {
-  using enum map_function;
-  const bool takes_a_part = function == abs || function == real || function == imag;
-  if (!takes_a_part || input.kind != element_kind::complex) return input;
-  return {element_kind::real, input.size / 2};
+/// The type that the function computes in. Throws shape_error if it refuses the arguments.
+element_type checked_type(const op_call& call, const function_row& row, argument_list arguments,
+                          std::optional<element_type> at_least) {
+  if (std::ssize(arguments) != row.operands) {
+    fail<shape_error>("{} takes {} operands, not {}", call.operation, row.operands,
+                      arguments.size());
+  }
+  std::array<operand_type, most_function_operands + 1> types;
+  std::ranges::transform(arguments, types.begin(), &argument::type);
+  types[arguments.size()] = {at_least.value_or(type_of<bool>)};
+  if (const auto found = computed_type(row.domain, std::span(types).first(arguments.size() + 1))) {
+    return *found;
+  }
+  if (arguments.size() == 1 && arguments[0].array != nullptr)
+    refuse_type(call, *arguments[0].array);
+  std::string list;
+  for (const argument& each : arguments) list += (list.empty() ? "" : ", ") + type_text(each);
+  fail<shape_error>("{} is not defined for these types: {}", call.operation, list);
 }
 
-void require_matching(const op_call& call, const array_ref& leader, const map_operand& other) {
-  if (other.array == nullptr) return;
-  const array_ref& array = *other.array;
-  const bool is_scalar = array->elements.rank == 0;
-  if (array->type != leader->type && !(is_scalar && is_component(array->type, leader->type))) {
-    fail<shape_error>("{}: element types differ: {} holds {}, {} holds {}", call.name,
-                      name_of(leader), name_of(leader->type), name_of(array), name_of(array->type));
+common_shape shape_of(const op_call& call, argument_list arguments) {
+  common_shape shape(call);
+  for (const argument& each : arguments) {
+    if (each.array != nullptr) shape.include(*each.array);
   }
-  if (!is_scalar &&
-      !std::ranges::equal(array->elements.dimensions(), leader->elements.dimensions())) {
-    fail<shape_error>("{}: shapes differ: {} is {}, {} is {}", call.name, name_of(leader),
-                      shape_text(leader->elements.dimensions()), name_of(array),
-                      shape_text(array->elements.dimensions()));
-  }
+  return shape;
 }
 
-void require_valid(const op_call& call, map_function function, const array_ref& out,
-                   const array_ref& leader, const map_operand& a, const map_operand& b) {
-  const element_type type = leader->type;
-  if (!is_number(type) || !takes(function, type.kind)) call.refuse_type(leader);
-  require_matching(call, leader, a);
-  require_matching(call, leader, b);
-  const bool is_cast = function == map_function::cast;
-  if (is_cast && (!is_number(out->type) ||
-                  (type.kind == element_kind::complex && out->type.kind != type.kind))) {
-    fail<shape_error>("twin::cast: {} holds {}, which cannot become {}", name_of(leader),
-                      name_of(type), name_of(out->type));
+/// The type that an argument is loaded as. `expression::apply` takes it from there.
+element_type loaded_type(const function_row& row, argument_list arguments, std::size_t i,
+                         element_type computed) {
+  const argument& given = arguments[i];
+  if (i == 0 && row.domain == function_domain::choice) return type_of<bool>;
+  if (row.result != result_rule::comparison) return computed;
+  const auto is_whole = [](const argument& each) { return holds_integers(each.type().type); };
+  if (given.array == nullptr && is_whole(given) && holds_integers(computed)) {
+    return fits(whole_value(given), computed) ? computed : given.value_type.type;
   }
-  const geometry& shape = (leader->elements.rank == 0 ? out : leader)->elements;
-  call.require_output(out, is_cast ? out->type : result_type(function, type), shape.dimensions());
+  return std::ranges::all_of(arguments, is_whole) && !holds_integers(computed) ? given.type().type
+                                                                               : computed;
 }
 
-/// An input as a kernel wants it: of `type`, safe from writes to `out`, and laid out much as that
-/// is.
-array_ref prepared(const op_call& call, const array_ref& input, element_type type,
-                   const array_ref& out) {
-  if (input->type != type) return cast(input, type, call.at, call.where);
-  const layout order = natural_order(out->elements);
-  if (input->elements.size() >= fewest_to_transpose && natural_order(input->elements) != order) {
-    return call.packed(input, order);
+void run_function(const op_call& call, const function_row& row, element_type computed,
+                  const array_ref& out, argument_list arguments) {
+  const array_ref* const first = arguments[0].array;
+  if (first != nullptr && (*first)->type == computed && is_identity(row.function, computed)) {
+    assign(out, arguments[0], call);
+    return;
   }
-  return call.apart_from(out, input);
-}
-
-void run(const op_call& call, map_function function, element_type type, const array_ref& out,
-         std::span<const map_operand* const> inputs) {
-  map_job job{.function = function, .input_type = type, .output_type = out->type};
-  std::array<operand, walk::most_views> operands{operand{out, access_mode::overwrite}};
-  std::size_t count = 1;
-  for (const map_operand* input : inputs) {
-    if (input->array) operands[count++] = {prepared(call, *input->array, type, out)};
+  expression work(out->elements.dimensions());
+  std::array<term, most_function_operands> terms{};
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const array_ref* const array = arguments[i].array;
+    const element_type type = loaded_type(row, arguments, i, computed);
+    // Converted apart, a real scalar beside complex numbers leaves a job that needs no compiler.
+    const bool goes_apart = array != nullptr && (*array)->elements.rank == 0 &&
+                            level_of(type) == 3 && (*array)->type == component_type(type);
+    terms[i] = goes_apart ? work.load(cast(*array, type, call.at, call.where))
+                          : work.load(arguments[i], type);
   }
-
-  const auto enqueue = [&](std::span<const access> scopes) {
-    std::array<geometry, walk::most_views> views{scopes[0].elements()};
-    job.output = scopes[0].data();
-    for (std::size_t i = 0, next = 1; i < inputs.size(); ++i) {
-      std::memcpy(job.inputs[i].value, inputs[i]->value.data(), inputs[i]->value.size());
-      if (inputs[i]->array == nullptr) continue;
-      job.inputs[i].data = scopes[next].data();
-      views[i + 1] = scopes[next++].elements();
-    }
-    job.loops = walk_of(views, natural_order(views[0]));
-    map_kernels::find(call, map_on_cpu)(call, job);
-  };
-  run_operation(call.name, {operands.data(), count}, call.at, call.where, std::cref(enqueue));
-}
-
-/// No kernel is compiled for a function that changes nothing, so a scalar that stands for every
-/// element is spread by negating it twice.
-void run_identity(const op_call& call, const array_ref& out, const map_operand& a) {
-  if (a.array == nullptr) {
-    fill(out, a.value.data(), &call.at, call.where);
-  } else if (rank_of(a) == out->elements.rank) {
-    call.copy(*a.array, out);
-  } else {
-    const array_ref negative = map(map_function::negate, a, {}, call.at, call.where);
-    const map_operand operand{&negative};
-    run(call, map_function::negate, out->type, out, std::array{&operand});
-  }
+  work.store(out, work.apply(row.function, std::span(terms).first(arguments.size())));
+  evaluate(call, work);
 }
 
 }  // namespace
 
-void map_into(map_function function, const array_ref& out, const map_operand& a,
-              const map_operand& b, const place& at, source_line where) {
-  const operand_reservation reserved{writing(out), reading(a.array), reading(b.array)};
-  const op_call call{row_of(function).name, at, where};
-  const array_ref* const found = leader_of(a, b);
-  // With scalars alone, the output may be the one complex operand.
-  const bool out_leads =
-      found == nullptr || (operand_count(function) == 2 && (*found)->elements.rank == 0 &&
-                           is_component((*found)->type, out->type));
-  const array_ref& leader = out_leads ? out : *found;
-  require_valid(call, function, out, leader, a, b);
-  if (out->elements.size() == 0) return;
-
-  if (is_identity(function, leader->type.kind) ||
-      (function == map_function::cast && leader->type == out->type)) {
-    run_identity(call, out, a);
-    return;
-  }
-  const std::array inputs{&a, &b};
-  run(call, function, leader->type, out, std::span(inputs).first(operand_count(function)));
+array_ref apply(map_function function, argument_list arguments, const op_call& how) {
+  const operand_reservation reserved{reading(array_among(arguments, 0)),
+                                     reading(array_among(arguments, 1)),
+                                     reading(array_among(arguments, 2))};
+  const function_row& row = row_of(function);
+  const element_type computed = checked_type(how, row, arguments, std::nullopt);
+  const common_shape shape = shape_of(how, arguments);
+  array_ref out = new_array(how, result_type(row.result, computed), shape.extents(), shape.order());
+  run_function(how, row, computed, out, arguments);
+  return out;
 }
 
-array_ref map(map_function function, const map_operand& a, const map_operand& b, const place& at,
-              source_line where) {
-  const operand_reservation reserved{reading(a.array), reading(b.array)};
-  const array_ref* const leader = leader_of(a, b);
-  if (leader == nullptr) fail<error>("{}: no operand is an array", row_of(function).name);
-  const array_state& like = **leader;
-  array_ref out =
-      make_array(result_type(function, like.type), like.elements.dimensions(), like.layout, where);
-  map_into(function, out, a, b, at, where);
-  return out;
+void apply_into(map_function function, const array_ref& out, argument_list arguments,
+                const op_call& how, std::optional<element_type> at_least) {
+  const operand_reservation reserved{writing(out), reading(array_among(arguments, 0)),
+                                     reading(array_among(arguments, 1)),
+                                     reading(array_among(arguments, 2))};
+  const function_row& row = row_of(function);
+  const element_type computed = checked_type(how, row, arguments, at_least);
+  const element_type result = result_type(row.result, computed);
+  const common_shape shape = shape_of(how, arguments);
+  if (!is_numeric(out->type) || !stores_as(result, out->type) ||
+      !broadcasts_to(shape.extents(), out->elements.dimensions())) {
+    require_output(how, out,
+                   stores_as(result, out->type) && is_numeric(out->type) ? out->type : result,
+                   shape.extents());
+  }
+  run_function(how, row, computed, out, arguments);
+}
+
+void assign(const array_ref& out, const argument& values, const op_call& how) {
+  const operand_reservation reserved{writing(out), reading(values.array)};
+  if (values.array != nullptr && (*values.array)->type == out->type &&
+      std::ranges::equal((*values.array)->elements.dimensions(), out->elements.dimensions())) {
+    copy(how, *values.array, out);
+    return;
+  }
+  require_assignable(how, values, out, out->elements.dimensions());
+  expression work(out->elements.dimensions());
+  const term value = work.load(values, out->type);
+  if (values.array == nullptr) {
+    fill(out, work.constants[0].bytes, &how.at, how.where);
+    return;
+  }
+  work.store(out, value);
+  evaluate(how, work);
 }
 
 array_ref cast(const array_ref& a, element_type to, const place& at, source_line where) {
   const operand_reservation reserved{reading(a)};
   array_ref out = make_array(to, a->elements.dimensions(), a->layout, where);
-  map_into(map_function::cast, out, {&a}, {}, at, where);
+  assign(out, argument::of_array(a), {"twin::cast", at, where});
   return out;
 }
 
@@ -169,17 +151,13 @@ void transpose_into(const array_ref& out, const array_ref& a, const place& at, s
   const operand_reservation reserved{writing(out), reading(a)};
   const op_call call{"twin::transpose", at, where};
   const array_ref swapped = transposed(a);
-  call.require_output(out, a->type, swapped->elements.dimensions());
-  call.copy(swapped, out);
+  require_output(call, out, a->type, swapped->elements.dimensions());
+  copy(call, swapped, out);
 }
 
 array_ref transpose(const array_ref& a, const place& at, source_line where) {
   const operand_reservation reserved{reading(a)};
-  return op_call{"twin::transpose", at, where}.packed(transposed(a), a->layout);
-}
-
-void throw_value_too_large(const std::string& value, element_type type) {
-  fail<error>("twin: the operand {} does not fit the array's type, {}", value, name_of(type));
+  return packed({"twin::transpose", at, where}, transposed(a), a->layout);
 }
 
 }  // namespace twin::detail

@@ -3,6 +3,7 @@ target_sources(twin_core PRIVATE
   checks.cpp
   diagnostics.cpp
   factors.cpp
+  matmul.cpp
   products.cpp
   solves.cpp
   workspace.cpp

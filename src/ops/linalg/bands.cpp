@@ -59,7 +59,7 @@ std::vector<array_ref> bands_of(const array_ref& matrix, int d, index width) {
 }  // namespace
 
 bool multiply_in_bands(const array_ref& out, const array_ref& a, const array_ref& b,
-                       const call& how, const band_product& multiply) {
+                       const op_call& how, const band_product& multiply) {
   device_state* const device = memory_owner(how.at);
   if (device == nullptr || out->elements.rank != 2 || out->elements.size() == 0) return false;
 

@@ -15,6 +15,6 @@ using band_product =
 /// the result as it is done. Returns false, having done nothing, where that would gain nothing.
 /// The shapes must agree, and `out` must share no element with the others.
 bool multiply_in_bands(const array_ref& out, const array_ref& a, const array_ref& b,
-                       const call& how, const band_product& multiply);
+                       const op_call& how, const band_product& multiply);
 
 }  // namespace twin::detail::linalg

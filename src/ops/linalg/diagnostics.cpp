@@ -45,7 +45,7 @@ T narrowed(complex x) noexcept {
 }
 
 /// Waits for a floating vector.
-numbers read_numbers(const array_ref& vector, const call& how) {
+numbers read_numbers(const array_ref& vector, const op_call& how) {
   const access open(vector, access_mode::read, host, how.where, how.operation);
   const matrix_view from = view_of(open);
   numbers values(unsigned_size(from.rows));
@@ -55,7 +55,8 @@ numbers read_numbers(const array_ref& vector, const call& how) {
   return values;
 }
 
-void write_numbers(const array_ref& vector, const numbers& values, double scale, const call& how) {
+void write_numbers(const array_ref& vector, const numbers& values, double scale,
+                   const op_call& how) {
   const access open(vector, access_mode::overwrite, host, how.where, how.operation);
   const matrix_view to = view_of(open);
   with_floating(vector->type, [&]<class T>(T) {
@@ -63,13 +64,13 @@ void write_numbers(const array_ref& vector, const numbers& values, double scale,
   });
 }
 
-array_ref make_column(const factorisation& lu, const call& how) {
+array_ref make_column(const factorisation& lu, const op_call& how) {
   return make_array(lu.factors->type, lu.pivots->elements.dimensions(), layout::row_major,
                     how.where);
 }
 
 /// Waits for the factors of the rows or columns. There are none without equilibration.
-std::vector<scale_factor> read_factors(const array_ref& factors, const call& how) {
+std::vector<scale_factor> read_factors(const array_ref& factors, const op_call& how) {
   if (!factors) return {};
   return vector<const scale_factor>(factors).to_vector(how.where);
 }
@@ -118,7 +119,7 @@ double estimate_one_norm(index order, const Times& times) {
 
 }  // namespace
 
-double rcond(const factorisation& lu, const call& how) {
+double rcond(const factorisation& lu, const op_call& how) {
   const operand_reservation unshared;  // Nothing writes to a factorisation.
   const working_factors working = working_factors_of(lu);
   const auto sums = vector<const double>(working.lu.column_sums).to_vector(how.where);
@@ -152,7 +153,7 @@ double rcond(const factorisation& lu, const call& how) {
   return std::min(1.0, 1 / (scale * estimate));
 }
 
-determinant log_determinant(const factorisation& lu, const call& how) {
+determinant log_determinant(const factorisation& lu, const op_call& how) {
   const operand_reservation unshared;  // Nothing writes to a factorisation.
   determinant result{.sign = 1, .log_abs = 0};
   if (lu.pivots->elements.size() == 0) return result;

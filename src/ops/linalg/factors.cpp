@@ -46,7 +46,7 @@ scaling_goal goal_for_rows(floating_format format) noexcept {
   return {{format.lowest / 4, format.highest / 4}, format.lowest};
 }
 
-attempt try_to_factorise(const array_ref& a, bool with_sums, bool equilibrate, const call& how) {
+attempt try_to_factorise(const array_ref& a, bool with_sums, bool equilibrate, const op_call& how) {
   const element_type type = a->type;
   const index order = a->elements.extents[0];
   const auto column = [&](bool wanted, element_type of) {
@@ -88,7 +88,7 @@ attempt try_to_factorise(const array_ref& a, bool with_sums, bool equilibrate, c
   return {made, status.get(how.where)};
 }
 
-void require_no_zero_pivot(const attempt& tried, const array_ref& a, const call& how) {
+void require_no_zero_pivot(const attempt& tried, const array_ref& a, const op_call& how) {
   if (tried.status <= 0) return;
   fail<singular_matrix>("{}: {} is singular: pivot {} of {} is exactly zero", how.operation,
                         name_of(a), tried.status, a->elements.extents[0]);
@@ -96,7 +96,7 @@ void require_no_zero_pivot(const attempt& tried, const array_ref& a, const call&
 
 }  // namespace
 
-factorisation factorise_square(const array_ref& a, bool with_sums, const call& how) {
+factorisation factorise_square(const array_ref& a, bool with_sums, const op_call& how) {
   const attempt plain = try_to_factorise(a, with_sums, false, how);
   if (plain.status == 0) return plain.made.lu;
 

@@ -23,7 +23,7 @@ struct working_factors {
 /// Factorises a square floating matrix, and waits. The members of the result are always those of
 /// the matrix as it is. The column sums are only for `rcond`, so a plain solve saves that pass.
 /// Throws singular_matrix, or error if no scaling keeps the pivots in range.
-factorisation factorise_square(const array_ref& a, bool with_sums, const call& how);
+factorisation factorise_square(const array_ref& a, bool with_sums, const op_call& how);
 
 /// `lu` itself, or the equilibrated factors that `factorise_square` attached to it.
 working_factors working_factors_of(const factorisation& lu);

@@ -34,6 +34,23 @@ struct product {
   }
 };
 
+/// `count` products of one shape, whose matrices are evenly spaced. The steps count elements.
+struct product_stack {
+  product first;
+  index count;
+  index a_step;
+  index b_step;
+  index c_step;
+
+  [[nodiscard]] product operator[](index i) const noexcept {
+    product one = first;
+    one.a.data += i * a_step * first.type.size;
+    one.b.data += i * b_step * first.type.size;
+    one.c.data += i * c_step * first.type.size;
+    return one;
+  }
+};
+
 /// `y = alpha * x + beta * y`, element by element. If beta is zero, y is not read.
 struct update {
   element_type type;
@@ -79,6 +96,12 @@ struct kernel_set {
 
   /// A product with more than one element. Floating operands are all `suits_blas`.
   void (*matrix_product)(workspace& space, const product& work);
+
+  /// Products of floating matrices, each of which has a leading dimension.
+  void (*stacked_product)(workspace& space, const product_stack& work);
+
+  /// Whether `stacked_product` takes this type of 16 bits, with factors that are floats.
+  bool (*multiplies)(const op_call& call, element_type type);
 
   void (*apply)(workspace& space, const update& work);
 

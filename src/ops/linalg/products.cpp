@@ -18,11 +18,11 @@ namespace twin::detail::linalg {
 namespace {
 
 /// Checks the operands of a product, and returns its extents.
-geometry product_shape(const array_ref& a, const array_ref& b, const call& how) {
+geometry product_shape(const array_ref& a, const array_ref& b, const op_call& how) {
   require_number(a, how);
   require_same_type(a, b, how);
-  require_rank(a, 1, 2, how);
-  require_rank(b, 1, 2, how);
+  require_rank(how, a, 1, 2);
+  require_rank(how, b, 1, 2);
   const geometry& left = a->elements;
   const geometry& right = b->elements;
   if (left.extents[left.rank - 1] != right.extents[0]) {
@@ -63,10 +63,10 @@ void enqueue_product(workspace& space, product work, bool aliased, bool conjugat
 }
 
 void run_product(const array_ref& out, const product_terms& terms, bool conjugate,
-                 const call& how) {
+                 const op_call& how) {
   const geometry shape = product_shape(terms.a, terms.b, how);
   require_same_type(terms.a, out, how);
-  require_result_shape(out, shape.dimensions(), how);
+  require_output(how, out, shape.dimensions());
 
   const element_type type = out->type;
   const auto alpha =
@@ -96,10 +96,10 @@ void run_product(const array_ref& out, const product_terms& terms, bool conjugat
 
 /// The factor is `alpha_array` if that is set, and else `alpha`.
 void run_axpy(const void* alpha, const array_ref& alpha_array, const array_ref& x,
-              const array_ref& y, const call& how) {
+              const array_ref& y, const op_call& how) {
   require_number(x, how);
   require_same_type(x, y, how);
-  require_rank(x, 1, 2, how);
+  require_rank(how, x, 1, 2);
   if (!std::ranges::equal(x->elements.dimensions(), y->elements.dimensions())) {
     fail<shape_error>("{}: shapes differ: {}, {}", how.operation, described(x), described(y));
   }
@@ -127,7 +127,7 @@ void run_axpy(const void* alpha, const array_ref& alpha_array, const array_ref& 
 
 }  // namespace
 
-array_ref multiply(const array_ref& a, const array_ref& b, const call& how) {
+array_ref multiply(const array_ref& a, const array_ref& b, const op_call& how) {
   const operand_reservation reserved{reading(a), reading(b)};
   const geometry shape = product_shape(a, b, how);
   array_ref out = make_array(a->type, shape.dimensions(), layout::row_major, how.where);
@@ -135,26 +135,26 @@ array_ref multiply(const array_ref& a, const array_ref& b, const call& how) {
   return out;
 }
 
-void multiply_into(const array_ref& out, const product_terms& terms, const call& how) {
+void multiply_into(const array_ref& out, const product_terms& terms, const op_call& how) {
   const operand_reservation reserved{writing(out), reading(terms.a), reading(terms.b)};
   run_product(out, terms, false, how);
 }
 
-void vdot_into(const array_ref& out, const array_ref& x, const array_ref& y, const call& how) {
+void vdot_into(const array_ref& out, const array_ref& x, const array_ref& y, const op_call& how) {
   const operand_reservation reserved{writing(out), reading(x), reading(y)};
-  require_rank(x, 1, 1, how);
-  require_rank(y, 1, 1, how);
+  require_rank(how, x, 1, 1);
+  require_rank(how, y, 1, 1);
   run_product(out, {x, y}, true, how);
 }
 
-void axpy(const void* alpha, const array_ref& x, const array_ref& y, const call& how) {
+void axpy(const void* alpha, const array_ref& x, const array_ref& y, const op_call& how) {
   const operand_reservation reserved{reading(x), writing(y)};
   run_axpy(alpha, nullptr, x, y, how);
 }
 
-void axpy(const array_ref& alpha, const array_ref& x, const array_ref& y, const call& how) {
+void axpy(const array_ref& alpha, const array_ref& x, const array_ref& y, const op_call& how) {
   const operand_reservation reserved{reading(alpha), reading(x), writing(y)};
-  require_rank(alpha, 0, 0, how);
+  require_rank(how, alpha, 0, 0);
   require_same_type(alpha, x, how);
   run_axpy(nullptr, alpha, x, y, how);
 }

@@ -17,9 +17,9 @@ namespace twin::detail::linalg {
 
 namespace {
 
-void require_square(const array_ref& a, const call& how) {
+void require_square(const array_ref& a, const op_call& how) {
   require_floating(a, how);
-  require_rank(a, 2, 2, how);
+  require_rank(how, a, 2, 2);
   if (a->elements.extents[0] != a->elements.extents[1]) {
     fail<shape_error>("{}: expected a square matrix, but {}", how.operation, described(a));
   }
@@ -27,10 +27,10 @@ void require_square(const array_ref& a, const call& how) {
 
 /// Checks the rest of a system against its square matrix, and returns `out` or a new array for it.
 array_ref checked_result(const array_ref& out, const array_ref& a, const array_ref& b,
-                         const call& how) {
+                         const op_call& how) {
   if (b) {
     require_same_type(a, b, how);
-    require_rank(b, 1, 2, how);
+    require_rank(how, b, 1, 2);
     if (b->elements.extents[0] != a->elements.extents[0]) {
       fail<shape_error>("{}: the numbers of rows differ: {}, {}", how.operation, described(a),
                         described(b));
@@ -39,7 +39,7 @@ array_ref checked_result(const array_ref& out, const array_ref& a, const array_r
   const auto extents = (b ? b : a)->elements.dimensions();
   if (!out) return make_array(a->type, extents, layout::row_major, how.where);
   require_same_type(a, out, how);
-  require_result_shape(out, extents, how);
+  require_output(how, out, extents);
   return out;
 }
 
@@ -55,7 +55,7 @@ scaling_goal goal_for_right_sides(element_type type, bool equilibrated) noexcept
 }  // namespace
 
 void substitute(const array_ref& out, const factorisation& lu, const array_ref& b, system_form form,
-                const call& how) {
+                const op_call& how) {
   if (out->elements.size() == 0) return;
   const element_type type = out->type;
   const working_factors working = working_factors_of(lu);
@@ -97,7 +97,7 @@ void substitute(const array_ref& out, const factorisation& lu, const array_ref& 
   });
 }
 
-factorisation factorise(const array_ref& a, const call& how) {
+factorisation factorise(const array_ref& a, const op_call& how) {
   const operand_reservation reserved{reading(a)};
   require_square(a, how);
   factorisation lu = factorise_square(a, true, how);
@@ -106,14 +106,14 @@ factorisation factorise(const array_ref& a, const call& how) {
 }
 
 array_ref solve(const array_ref& out, const factorisation& lu, const array_ref& b,
-                const call& how) {
+                const op_call& how) {
   const operand_reservation reserved{writing(out), reading(b)};
   array_ref result = checked_result(out, lu.factors, b, how);
   substitute(result, lu, b, system_form::plain, how);
   return result;
 }
 
-array_ref solve(const array_ref& out, const array_ref& a, const array_ref& b, const call& how) {
+array_ref solve(const array_ref& out, const array_ref& a, const array_ref& b, const op_call& how) {
   const operand_reservation reserved{writing(out), reading(a), reading(b)};
   require_square(a, how);
   array_ref result = checked_result(out, a, b, how);

@@ -19,10 +19,8 @@ matrix_view view_of(const access& scope) noexcept {
   return view;
 }
 
-workspace::workspace(element_type type, const call& how)
-    : type_(type),
-      how_{how.operation, how.at, how.where},
-      kernels_(&linalg_kernels::find(how_, cpu_kernels())) {}
+workspace::workspace(element_type type, const op_call& how)
+    : type_(type), how_(how), kernels_(&linalg_kernels::find(how_, cpu_kernels())) {}
 
 std::byte* workspace::bytes(index count) { return scratch_.emplace_back(how_.at, count).data(); }
 

@@ -17,7 +17,7 @@ matrix_view view_of(const access& scope) noexcept;
 /// workspace goes, so work that was enqueued before then may use it. Nothing here waits.
 class workspace {
  public:
-  workspace(element_type type, const call& how);
+  workspace(element_type type, const op_call& how);
 
   [[nodiscard]] const kernel_set& kernels() const noexcept { return *kernels_; }
   [[nodiscard]] element_type type() const noexcept { return type_; }

@@ -1,136 +1,212 @@
-// Checks the operands of a reduction, running sum or sort, opens them, and hands a job to the
-// device.
+// Checks the operands of a reduction or a running one, and hands it to the engine.
 
-#include <array>
-#include <twin/detail/numbers.hpp>
-#include <twin/detail/reduction_core.hpp>
-#include <twin/error.hpp>
+#include "ops/reductions/reductions.hpp"
 
 #include "array/operation.hpp"
 #include "array/reservation.hpp"
+#include "array/views.hpp"
+#include "base/sizes.hpp"
 #include "base/text.hpp"
-#include "ops/reductions/jobs.hpp"
+#include "ops/common/op_call.hpp"
+#include "ops/engine/evaluate.hpp"
+#include "ops/engine/terms.hpp"
 
 namespace twin::detail {
 
 namespace {
 
-const char* title_of(reduction which) {
+/// Below this size, a strided search beats transposing a column-major input first.
+constexpr index fewest_to_repack = 1 << 18;
+
+reducer_kind reducer_for(reduction which) {
   switch (which) {
     case reduction::sum:
-      return "twin::sum";
+    case reduction::count_nonzero:
+    case reduction::any:
+      return reducer_kind::summing;
+    case reduction::prod:
+    case reduction::all_of:
+      return reducer_kind::multiplying;
+    case reduction::mean:
+      return reducer_kind::averaging;
+    case reduction::variance:
+      return reducer_kind::spreading;
+    case reduction::stddev:
+      return reducer_kind::deviating;
     case reduction::abs_sum:
-      return "twin::abs_sum";
+      return reducer_kind::summing_magnitudes;
     case reduction::norm:
-      return "twin::norm";
+      return reducer_kind::summing_squares;
     case reduction::min:
-      return "twin::min";
+      return reducer_kind::least;
     case reduction::max:
-      return "twin::max";
+      return reducer_kind::greatest;
     case reduction::argmin:
-      return "twin::argmin";
+      return reducer_kind::locating_least;
     case reduction::argmax:
-      return "twin::argmax";
+      return reducer_kind::locating_greatest;
+    case reduction::abs_argmin:
+      return reducer_kind::locating_smallest;
     case reduction::abs_argmax:
-      return "twin::abs_argmax";
+      return reducer_kind::locating_largest;
   }
-  throw error("twin: this program needs a later version of the library, for a newer reduction");
+  throw error("twin: a reduction has a row but no reducer");
 }
 
-/// Below this size, a strided search beats transposing a column-major input first.
-constexpr index fewest_to_transpose = 1 << 18;
-
-const reduction_kernel_set& kernels_for(const op_call& call) {
-  static constexpr reduction_kernel_set on_cpu{reduce_on_cpu, cumsum_on_cpu, sort_on_cpu};
-  return reduction_kernels::find(call, on_cpu);
-}
-
-bool picks_an_element(reduction which) {
-  return which == reduction::min || which == reduction::max || gives_position(which);
-}
-
-element_type result_type(reduction which, element_type input) {
-  if (gives_position(which)) return type_of<index>;
-  if (which == reduction::norm && input.kind == element_kind::signed_integer) {
-    return type_of<double>;
+/// The value as the first type that the reducer takes, and that loses nothing that it needs.
+term widened_for(reducer_kind kind, term value) {
+  if (takes(kind, value.type)) return value;
+  if (is_short_float(value.type)) return widened_for(kind, as(value, type_of<float>));
+  const bool wraps = kind == reducer_kind::summing || kind == reducer_kind::multiplying;
+  if (level_of(value.type) < 2 && takes(kind, type_of<index>)) {
+    if (value.type.size < 4 && !wraps && kind != reducer_kind::summing_magnitudes) {
+      return as(value, type_of<std::int32_t>);
+    }
+    if (value.type.size < 8 || wraps) return as(value, type_of<index>);
   }
-  if (which == reduction::sum || input.kind != element_kind::complex) return input;
-  return {element_kind::real, input.size / 2};
+  return as(value, promoted(value.type, type_of<double>));
+}
+
+geometry result_shape(const geometry& input, const axis_set& axes, bool keep_dims) {
+  geometry shape;
+  for (int d = 0; d < input.rank; ++d) {
+    if (!axes[d] || keep_dims) shape.extents[shape.rank++] = axes[d] ? 1 : input.extents[d];
+  }
+  return shape;
+}
+
+element_type checked_result_type(const op_call& call, reduction which, const array_ref& a,
+                                 std::optional<element_type> wanted) {
+  const reduction_row& row = row_of(which);
+  if (!is_numeric(a->type) || !is_in(row.domain, a->type)) refuse_type(call, a);
+  const element_type usual = result_type(row.result, a->type);
+  if (wanted && (!can_cast(usual, *wanted) || !is_in(row.domain, *wanted))) {
+    fail<shape_error>("{}: {} holds {}, which cannot give {}", call.operation, name_of(a),
+                      name_of(a->type), name_of(*wanted));
+  }
+  return wanted.value_or(usual);
+}
+
+/// Takes from each element a number near the mean of those that it is reduced with. Double
+/// precision leaves a narrower type digits to spare, so there the first of them will do, and saves
+/// a pass.
+term centred(const op_call& call, expression& work, const array_ref& a,
+             const reduction_options& options, const axis_set& axes) {
+  const element_type wide = promoted(a->type, type_of<double>);
+  const term value = as(work.load(a), wide);
+  if (a->elements.size() == 0) return value;
+  array_ref centre = a;
+  if (component_type(a->type).size == 8) {
+    centre = reduce(reduction::mean, a, {options.axes, true, wide}, call);
+  } else {
+    for (int d = 0; d < a->elements.rank; ++d) {
+      if (axes[d]) centre = slice_along(centre, d, range(0, 1));
+    }
+  }
+  return value - as(work.load(centre), wide);
+}
+
+/// What the reducer is given at each point, for a result of `type`.
+term reduced_value(expression& work, reduction which, const array_ref& a, element_type type) {
+  term value = work.load(a);
+  const reduction_rule rule = row_of(which).result;
+  if (rule == reduction_rule::truth || rule == reduction_rule::count) {
+    value = as(value, type_of<bool>);
+    if (which == reduction::all_of) value = as(value, type_of<std::int32_t>);
+  } else if (rule == reduction_rule::total || rule == reduction_rule::average) {
+    value = as(value, type);
+  } else if (rule == reduction_rule::magnitudes && level_of(a->type) < 2) {
+    value = as(value, promoted(a->type, type));
+  }
+  return widened_for(reducer_for(which), value);
+}
+
+void run_reduction(const op_call& call, reduction which, const array_ref& out, array_ref a,
+                   const reduction_options& options, const axis_set& axes) {
+  reducer_kind kind = reducer_for(which);
+  const reduction_rule rule = row_of(which).result;
+  const bool counts_positions = gives_position(kind);
+  const geometry& view = a->elements;
+  if (counts_positions && out->elements.size() == 1 && view.size() >= fewest_to_repack &&
+      natural_order(view) != layout::row_major) {
+    a = packed(call, a, layout::row_major);
+  }
+  // The order comes from the array, not from one memory's strides, so that the devices agree.
+  const reduction_plan plan(a->elements, axes, counts_positions);
+  if (plan.count == 0 && (rule == reduction_rule::element || rule == reduction_rule::position)) {
+    fail<shape_error>("{}: there is no element to pick: {}", call.operation, described(a));
+  }
+  // The magnitudes of unsigned numbers are themselves.
+  if (kind == reducer_kind::summing_magnitudes && a->type.kind == element_kind::unsigned_integer) {
+    which = reduction::sum;
+    kind = reducer_kind::summing;
+  }
+
+  expression work(a->elements.dimensions());
+  const term value = kind == reducer_kind::spreading || kind == reducer_kind::deviating
+                         ? centred(call, work, a, options, axes)
+                         : reduced_value(work, which, a, out->type);
+  evaluate_reduction(call, value, {kind, plan, options.correction}, out);
+}
+
+void require_running_form(const op_call& call, reduction which) {
+  const reduction_rule rule = row_of(which).result;
+  if (rule != reduction_rule::total && rule != reduction_rule::element) {
+    fail<shape_error>("{}: {} has no running form", call.operation, row_of(which).operation);
+  }
 }
 
 }  // namespace
 
-void reduce_into(reduction which, const array_ref& out, const array_ref& a, const place& at,
-                 source_line where) {
-  const operand_reservation reserved{writing(out), reading(a)};
-  const op_call call{title_of(which), at, where};
-  const bool needs_order = picks_an_element(which) && which != reduction::abs_argmax;
-  if (!is_number(a->type) || (needs_order && a->type.kind == element_kind::complex)) {
-    call.refuse_type(a);
-  }
-  call.require_output(out, result_type(which, a->type), {});
-  const index count = a->elements.size();
-  if (count == 0 && picks_an_element(which)) {
-    fail<shape_error>("{}: there is no element to pick: {} is {}", call.name, name_of(a),
-                      shape_text(a->elements.dimensions()));
-  }
-
-  // The order comes from the array, not from one memory's strides, so that the devices agree.
-  layout order = natural_order(a->elements);
-  array_ref input = a;
-  if (gives_position(which) && order != layout::row_major) {
-    order = layout::row_major;
-    if (count >= fewest_to_transpose) input = call.packed(a, order);
-  }
-  const std::array operands{operand{std::move(input)}, operand{out, access_mode::overwrite}};
-  run_operation(call.name, operands, at, where, [&](std::span<const access> scopes) {
-    const reduce_job job{which, a->type, walk_of({&scopes[0].elements(), 1}, order),
-                         scopes[0].data(), scopes[1].data()};
-    kernels_for(call).reduce(call, job);
-  });
-}
-
-array_ref reduce(reduction which, const array_ref& a, const place& at, source_line where) {
-  array_ref out = make_array(result_type(which, a->type), {}, layout::row_major, where);
-  reduce_into(which, out, a, at, where);
-  return out;
-}
-
-void sweep_into(vector_sweep which, const array_ref& out, const array_ref& a, const place& at,
-                source_line where) {
-  const operand_reservation reserved{writing(out), reading(a)};
-  const bool sorting = which == vector_sweep::sort;
-  const op_call call{sorting ? "twin::sort" : "twin::cumsum", at, where};
-  if (!is_number(a->type) || (sorting && a->type.kind == element_kind::complex)) {
-    call.refuse_type(a);
-  }
-  if (a->elements.rank != 1) {
-    fail<shape_error>("{}: expected a vector, but {} is {}", call.name, name_of(a),
-                      shape_text(a->elements.dimensions()));
-  }
-  call.require_output(out, a->type, a->elements.dimensions());
-  const index count = a->elements.size();
-  if (count < 2) {
-    call.copy(a, out);
-    return;
-  }
-
-  const std::array operands{operand{call.apart_from(out, a)}, operand{out, access_mode::overwrite}};
-  run_operation(call.name, operands, at, where, [&](std::span<const access> scopes) {
-    const auto vector_of = [](const access& scope) {
-      return strided_vector{scope.data(), scope.elements().strides[0]};
-    };
-    const sweep_job job{a->type, count, vector_of(scopes[0]), vector_of(scopes[1])};
-    const reduction_kernel_set& kernels = kernels_for(call);
-    (sorting ? kernels.sort : kernels.cumsum)(call, job);
-  });
-}
-
-array_ref sweep(vector_sweep which, const array_ref& a, const place& at, source_line where) {
+array_ref reduce(reduction which, const array_ref& a, const reduction_options& options,
+                 const op_call& how) {
   const operand_reservation reserved{reading(a)};
-  array_ref out = make_array(a->type, a->elements.dimensions(), layout::row_major, where);
-  sweep_into(which, out, a, at, where);
+  const element_type type = checked_result_type(how, which, a, options.type);
+  const axis_set axes = checked_axes(how.operation, options.axes, a->elements.rank);
+  const geometry shape = result_shape(a->elements, axes, options.keep_dims);
+  array_ref out =
+      new_array(how, type, shape.dimensions(), shape.rank > 0 ? a->layout : layout::row_major);
+  run_reduction(how, which, out, a, options, axes);
   return out;
+}
+
+void reduce_into(reduction which, const array_ref& out, const array_ref& a,
+                 const reduction_options& options, const op_call& how) {
+  const operand_reservation reserved{writing(out), reading(a)};
+  const element_type type = checked_result_type(how, which, a, options.type);
+  const axis_set axes = checked_axes(how.operation, options.axes, a->elements.rank);
+  require_output(how, out, type, result_shape(a->elements, axes, options.keep_dims).dimensions());
+  run_reduction(how, which, out, a, options, axes);
+}
+
+void accumulate_into(reduction which, const array_ref& out, const array_ref& a, int axis,
+                     const op_call& how) {
+  const operand_reservation reserved{writing(out), reading(a)};
+  require_running_form(how, which);
+  require_output(how, out, checked_result_type(how, which, a, out->type), a->elements.dimensions());
+  axis_set along;
+  along[checked_axis(how.operation, axis, a->elements.rank)] = true;
+  expression work(a->elements.dimensions());
+  const reduction_plan plan(a->elements, along, true);
+  evaluate_scan(how, reduced_value(work, which, a, out->type), {reducer_for(which), plan}, out);
+}
+
+array_ref accumulate(reduction which, const array_ref& a, int axis,
+                     std::optional<element_type> type, const op_call& how) {
+  const operand_reservation reserved{reading(a)};
+  array_ref out = new_array(how, checked_result_type(how, which, a, type), a->elements.dimensions(),
+                            a->elements.rank > 1 ? a->layout : layout::row_major);
+  accumulate_into(which, out, a, axis, how);
+  return out;
+}
+
+index reduced_to_host(const op_call& call, reduction which, term value) {
+  const expression& work = *value.owner;
+  const reduction_plan plan(dense_geometry(work.shape(), layout::row_major, 1, 1, call.operation),
+                            checked_axes(call.operation, std::nullopt, work.rank()), true);
+  const array_ref out = new_array(call, type_of<index>, {});
+  evaluate_reduction(call, as(value, type_of<index>), {reducer_for(which), plan}, out);
+  return element_at<index>(call, out);
 }
 
 }  // namespace twin::detail

@@ -3,15 +3,20 @@
 #include <cstdint>
 
 #include "base/text.hpp"
+#include "device/cuda/cuda_backend.hpp"
 #include "device/device_state.hpp"
 
 namespace twin::detail::cuda {
 
 gpu_call::gpu_call(const op_call& call)
-    : name_(call.name),
+    : name_(call.operation),
       driver_(&memory_owner(call.at)->driver()),
       stream_(static_cast<cudaStream_t>(call.at.queue()->handle())),
       current_(*driver_) {}
+
+const cudaDeviceProp& gpu_call::properties() const noexcept {
+  return static_cast<const cuda_backend*>(driver_)->properties();
+}
 
 void gpu_call::check(cudaError_t status) const { cuda::check(*driver_, status, name_); }
 

@@ -17,6 +17,7 @@ class gpu_call {
 
   [[nodiscard]] const char* name() const noexcept { return name_; }
   [[nodiscard]] backend& driver() const noexcept { return *driver_; }
+  [[nodiscard]] const cudaDeviceProp& properties() const noexcept;
 
   /// For one use, at once. Throws access_error if a capture elsewhere forbids the stream.
   [[nodiscard]] cudaStream_t stream() const {

@@ -16,56 +16,65 @@ int* narrow_pivots(workspace& space, const lu_view& lu) {
 }
 
 void inner_product(workspace& space, const product& work, bool conjugate) {
-  space.how().run_on_cpu([work, conjugate] { cpu::inner_product(work, conjugate); });
+  run_on_cpu(space.how(), [work, conjugate] { cpu::inner_product(work, conjugate); });
 }
 
 void matrix_product(workspace& space, const product& work) {
   if (is_integer(work.type)) {
-    space.how().run_on_cpu([work] { cpu::integer_product(work); });
+    run_on_cpu(space.how(), [work] { cpu::integer_product(work); });
   } else {
-    space.how().run_on_cpu([work, blas = &openblas::of(work.type)] { blas->matrix_product(work); });
+    run_on_cpu(space.how(),
+               [work, blas = &openblas::of(work.type)] { blas->matrix_product(work); });
   }
 }
 
+void stacked_product(workspace& space, const product_stack& work) {
+  run_on_cpu(space.how(), [work, blas = &openblas::of(work.first.type)] {
+    for (index i = 0; i < work.count; ++i) blas->matrix_product(work[i]);
+  });
+}
+
+bool multiplies(const op_call& /*call*/, element_type /*type*/) { return false; }
+
 void apply(workspace& space, const update& work) {
-  space.how().run_on_cpu([work] { cpu::apply(work); });
+  run_on_cpu(space.how(), [work] { cpu::apply(work); });
 }
 
 void column_sums(workspace& space, const matrix_view& a, double* sums) {
-  space.how().run_on_cpu([type = space.type(), a, sums] { cpu::column_sums(type, a, sums); });
+  run_on_cpu(space.how(), [type = space.type(), a, sums] { cpu::column_sums(type, a, sums); });
 }
 
 void factorise(workspace& space, const lu_view& lu, int* status) {
-  space.how().run_on_cpu(
-      [lu, status, blas = &openblas::of(lu.type), narrow = narrow_pivots(space, lu)] {
-        *status = blas->factorise(lu, narrow);
-      });
+  run_on_cpu(space.how(),
+             [lu, status, blas = &openblas::of(lu.type), narrow = narrow_pivots(space, lu)] {
+               *status = blas->factorise(lu, narrow);
+             });
 }
 
 void substitute(workspace& space, const lu_view& lu, const matrix_view& b, system_form form) {
-  space.how().run_on_cpu(
-      [lu, b, form, blas = &openblas::of(lu.type), narrow = narrow_pivots(space, lu)] {
-        blas->substitute(lu, narrow, b, form);
-      });
+  run_on_cpu(space.how(),
+             [lu, b, form, blas = &openblas::of(lu.type), narrow = narrow_pivots(space, lu)] {
+               blas->substitute(lu, narrow, b, form);
+             });
 }
 
 void check_pivots(workspace& space, const lu_view& lu, exponent_range allowed, int* status) {
-  space.how().run_on_cpu([lu, allowed, status] { cpu::check_pivots(lu, allowed, status); });
+  run_on_cpu(space.how(), [lu, allowed, status] { cpu::check_pivots(lu, allowed, status); });
 }
 
 void scale_columns(workspace& space, const scaling& work, const scaling_goal& goal) {
-  space.how().run_on_cpu([work, goal] { cpu::scale_columns(work, goal); });
+  run_on_cpu(space.how(), [work, goal] { cpu::scale_columns(work, goal); });
 }
 
 void unscale_columns(workspace& space, const scaling& work) {
-  space.how().run_on_cpu([work] { cpu::unscale_columns(work); });
+  run_on_cpu(space.how(), [work] { cpu::unscale_columns(work); });
 }
 
 }  // namespace
 
 const kernel_set& cpu_kernels() noexcept {
-  static constexpr kernel_set kernels{inner_product, matrix_product, apply,
-                                      column_sums,   factorise,      substitute,
+  static constexpr kernel_set kernels{inner_product, matrix_product, stacked_product, multiplies,
+                                      apply,         column_sums,    factorise,       substitute,
                                       check_pivots,  scale_columns,  unscale_columns};
   return kernels;
 }

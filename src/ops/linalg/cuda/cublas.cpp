@@ -14,6 +14,8 @@ struct cublas {
     library.find(create, "cublasCreate_v2");
     library.find(set_stream, "cublasSetStream_v2");
     library.find(status_text, "cublasGetStatusString");
+    library.find(set_math_mode, "cublasSetMathMode");
+    library.find(gemm_stack, "cublasGemmStridedBatchedEx_64");
     library.find(gemm, "cublasGemmEx_64");
     for (std::size_t i = 0; i < gemv.size(); ++i) {
       library.find(gemv[i], fmt::format("cublas{}gemv_v2_64", "SDCZ"[i]));
@@ -29,6 +31,11 @@ struct cublas {
   decltype(&cublasCreate_v2) create = nullptr;
   decltype(&cublasSetStream_v2) set_stream = nullptr;
   decltype(&cublasGetStatusString) status_text = nullptr;
+  decltype(&cublasSetMathMode) set_math_mode = nullptr;
+  cublasStatus_t (*gemm_stack)(cublasHandle_t, cublasOperation_t, cublasOperation_t, index, index,
+                               index, in, in, cudaDataType, index, index, in, cudaDataType, index,
+                               index, in, void*, cudaDataType, index, index, index,
+                               cublasComputeType_t, cublasGemmAlgo_t) = nullptr;
   cublasStatus_t (*gemm)(cublasHandle_t, cublasOperation_t, cublasOperation_t, index, index, index,
                          in, in, cudaDataType, index, in, cudaDataType, index, in, void*,
                          cudaDataType, index, cublasComputeType_t, cublasGemmAlgo_t) = nullptr;
@@ -44,19 +51,47 @@ cublasOperation_t operation_of(const blas_matrix& matrix) noexcept {
 
 /// Full precision: TF32 is a compute type of its own.
 cublasComputeType_t compute_type(cudaDataType type) noexcept {
-  return type == CUDA_R_32F || type == CUDA_C_32F ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F;
+  return type == CUDA_R_64F || type == CUDA_C_64F ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
+}
+
+leased_handle<cublasHandle_t> lease_handle(const cublas& api, const gpu_call& call) {
+  return {call, [&] {
+            cublasHandle_t made = nullptr;
+            api.check(call, api.create(&made));
+            // Otherwise the parts of a long sum of 16-bit floats could be added as such.
+            api.check(call,
+                      api.set_math_mode(made, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION));
+            return made;
+          }};
 }
 
 }  // namespace
 
+void stacked_product(workspace& space, const product_stack& work) {
+  const cublas& api = immortal<cublas>();
+  const gpu_call call(space.how());
+  const auto handle = lease_handle(api, call);
+  api.check(call, api.set_stream(handle.get(), call.stream()));
+
+  const bool by_rows = work.first.c.leading_dimension() == 0;
+  const product p = by_rows ? work.first.transposed() : work.first;
+  for (const matrix_view& each : {p.a, p.b, p.c}) call.require_aligned(each.data, p.type);
+  const blas_matrix a(p.a);
+  const blas_matrix b(p.b);
+  const cudaDataType type = data_type(p.type);
+  api.check(call, api.gemm_stack(handle.get(), operation_of(a), operation_of(b), p.c.rows,
+                                 p.c.columns, p.a.columns, p.alpha.data(), p.a.data, type,
+                                 a.stored.leading_dimension(), by_rows ? work.b_step : work.a_step,
+                                 p.b.data, type, b.stored.leading_dimension(),
+                                 by_rows ? work.a_step : work.b_step, p.beta.data(), p.c.data, type,
+                                 p.c.leading_dimension(), work.c_step, work.count,
+                                 compute_type(type), CUBLAS_GEMM_DEFAULT));
+}
+
 void blas_product(workspace& space, const product& work) {
   const cublas& api = immortal<cublas>();
   const gpu_call call(space.how());
-  const leased_handle<cublasHandle_t> handle(call, [&] {
-    cublasHandle_t made = nullptr;
-    api.check(call, api.create(&made));
-    return made;
-  });
+  const auto handle = lease_handle(api, call);
   api.check(call, api.set_stream(handle.get(), call.stream()));
 
   const product p = in_blas_order(work);

@@ -12,6 +12,7 @@ using cuda::blocks_of;
 using cuda::gpu_call;
 
 void inner_product(workspace& space, const product& work, bool conjugate);
+void stacked_product(workspace& space, const product_stack& work);
 void apply(workspace& space, const update& work);
 void column_sums(workspace& space, const matrix_view& a, double* sums);
 void factorise(workspace& space, const lu_view& lu, int* status);

@@ -17,6 +17,7 @@ namespace twin::detail::linalg::gpu {
 using cuda::toolkit_library;
 
 inline cudaDataType data_type(element_type type) noexcept {
+  if (type.size == 2) return type == type_of<half> ? CUDA_R_16F : CUDA_R_16BF;
   constexpr std::array types{CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F};
   return types[floating_slot(type)];
 }

@@ -1,0 +1,91 @@
+#pragma once
+
+// The operators of twin::array. Each is the elementwise function of its name, at the current place.
+
+#include <twin/detail/operands.hpp>
+
+namespace twin::detail {
+
+/// An operand with the line that gave it, since an operator has no parameter to spare for that.
+template <class Array>
+struct located {
+  const Array& value;
+  source_line where;
+
+  located(const Array& operand, source_line line = source_line()) noexcept
+      : value(operand), where(line) {}
+};
+
+template <class Array>
+struct array_parts;
+template <class T, int Rank>
+struct array_parts<array<T, Rank>> {
+  using element = T;
+  static constexpr int rank = Rank;
+};
+
+/// They are friends so that the array converts to a `located`, while the other operand is deduced.
+/// The compound ones write to the array's own elements, so they work on a temporary slice.
+template <class Array>
+class operators {
+  using element_of = typename array_parts<Array>::element;
+
+#define TWIN_OPERATOR(op, function)                                                          \
+  template <class B>                                                                         \
+    requires applies<map_function::function, Array, B>                                       \
+  [[nodiscard]] friend auto operator op(located<Array> a, B&& b) {                           \
+    return apply_typed<map_function::function>(current_place(), a.where, a.value,            \
+                                               std::forward<B>(b));                          \
+  }                                                                                          \
+  template <class A>                                                                         \
+    requires(!any_array<A>) && applies<map_function::function, A, Array>                     \
+  [[nodiscard]] friend auto operator op(A&& a, located<Array> b) {                           \
+    return apply_typed<map_function::function>(current_place(), b.where, std::forward<A>(a), \
+                                               b.value);                                     \
+  }
+
+#define TWIN_ASSIGNING_OPERATOR(op, assigning, function)                                          \
+  TWIN_OPERATOR(op, function)                                                                     \
+  template <class B>                                                                              \
+    requires applies_into<map_function::function, element_of, array_parts<Array>::rank, Array, B> \
+  friend void operator assigning(located<Array> a, B&& b) {                                       \
+    apply_typed_into<map_function::function>(a.value, current_place(), a.where, a.value,          \
+                                             std::forward<B>(b));                                 \
+  }
+
+#define TWIN_PREFIX_OPERATOR(op, function)                                                      \
+  template <class Self = Array>                                                                 \
+    requires std::same_as<Self, Array> && applies<map_function::function, Self>                 \
+  [[nodiscard]] friend auto operator op(located<Array> a) {                                     \
+    return apply_typed<map_function::function, const Self&>(current_place(), a.where, a.value); \
+  }
+
+  TWIN_ASSIGNING_OPERATOR(+, +=, add)
+  TWIN_ASSIGNING_OPERATOR(-, -=, subtract)
+  TWIN_ASSIGNING_OPERATOR(*, *=, multiply)
+  TWIN_ASSIGNING_OPERATOR(/, /=, divide)
+  TWIN_ASSIGNING_OPERATOR(%, %=, fmod)
+  TWIN_ASSIGNING_OPERATOR(&, &=, bitwise_and)
+  TWIN_ASSIGNING_OPERATOR(|, |=, bitwise_or)
+  TWIN_ASSIGNING_OPERATOR(^, ^=, bitwise_xor)
+  TWIN_ASSIGNING_OPERATOR(<<, <<=, bitwise_left_shift)
+  TWIN_ASSIGNING_OPERATOR(>>, >>=, bitwise_right_shift)
+  TWIN_OPERATOR(==, equal)
+  TWIN_OPERATOR(!=, not_equal)
+  TWIN_OPERATOR(<, less)
+  TWIN_OPERATOR(<=, less_equal)
+  TWIN_OPERATOR(>, greater)
+  TWIN_OPERATOR(>=, greater_equal)
+  TWIN_OPERATOR(&&, logical_and)
+  TWIN_OPERATOR(||, logical_or)
+  TWIN_PREFIX_OPERATOR(-, negate)
+  TWIN_PREFIX_OPERATOR(+, positive)
+  TWIN_PREFIX_OPERATOR(~, bitwise_invert)
+  TWIN_PREFIX_OPERATOR(!, logical_not)
+
+#undef TWIN_OPERATOR
+#undef TWIN_ASSIGNING_OPERATOR
+#undef TWIN_PREFIX_OPERATOR
+};
+
+}  // namespace twin::detail

@@ -1,0 +1,25 @@
+add_subdirectory(common)
+add_subdirectory(engine)
+add_subdirectory(linalg)
+
+target_sources(twin_core PRIVATE
+  released.cpp
+  creation/random.cpp
+  creation/ranges.cpp
+  elementwise/elementwise.cpp
+  indexing/cpu/index_kernels.cpp
+  indexing/gather.cpp
+  indexing/masks.cpp
+  indexing/scatter.cpp
+  indexing/selection.cpp
+  rearranging/joining.cpp
+  rearranging/remapping.cpp
+  reductions/reductions.cpp
+  sorting/cpu/sort.cpp
+  sorting/histograms.cpp
+  sorting/searching.cpp
+  sorting/sorting.cpp)
+if(twin_with_cuda)
+  target_sources(twin_core PRIVATE
+    indexing/cuda/index_kernels.cu sorting/cuda/argsort.cu sorting/cuda/sort.cu)
+endif()

@@ -1,5 +1,0 @@
-target_sources(twin_core PRIVATE elementwise.cpp)
-twin_add_kernels(cpu/map.cpp)
-if(twin_with_cuda)
-  twin_add_kernels(cuda/map.cu)
-endif()

@@ -1,0 +1,108 @@
+#pragma once
+
+// The kernel of a map. `Body` is generated from the program.
+
+#include "ops/engine/cuda/device/point.cuh"
+
+namespace twin::detail::maths {
+
+template <class T>
+TWIN_INLINE void atomic_add(T* target, T value) {
+  if constexpr (complex_number<T>) {
+    atomicAdd(&target->re, value.re);
+    atomicAdd(&target->im, value.im);
+  } else if constexpr (is_same<T, bool>) {
+    if (value) *target = true;
+  } else if constexpr (one_of<T, i64, u64>) {
+    atomicAdd(reinterpret_cast<unsigned long long*>(target), value);
+  } else if constexpr (sizeof(T) >= 4) {
+    atomicAdd(target, value);
+  } else {
+    // Swaps the whole word that it is in.
+    using bits = either<sizeof(T) == 1, u8, u16>;
+    const auto address = reinterpret_cast<u64>(target);
+    u32* const word = reinterpret_cast<u32*>(address & ~u64{3});
+    const u32 shift = static_cast<u32>(address & 3) * 8;
+    for (u32 old = *word;;) {
+      const auto own = static_cast<bits>(old >> shift);
+      const u32 change = own ^ bits_as<bits>(stored_sum(bits_as<T>(own), value));
+      const u32 seen = atomicCAS(word, old, old ^ change << shift);
+      if (seen == old) return;
+      old = seen;
+    }
+  }
+}
+
+/// All of a thread's loads are issued before any value is needed. Past the end it repeats the last
+/// vector and stores nothing, so that no load is under a branch.
+template <class Body, class Form>
+TWIN_INLINE void map_tile(const arguments<Form>& given, typename point<Form>::number tile,
+                          void* bins) {
+  using number = typename point<Form>::number;
+  const auto count = static_cast<number>(given.plan.count);
+  const number first = tile * (Form::unroll * block_size) + threadIdx.x;
+  typename Body::values values[Form::unroll][Form::width];
+  point<Form> at[Form::unroll];
+#pragma unroll
+  for (int u = 0; u < Form::unroll; ++u) {
+    const number i = lesser<number>(first + u * block_size, count - 1);
+    at[u] = point<Form>{&given}.template moved<0, Form::rank, Form::width>(i);
+    Body::load(values[u], at[u]);
+  }
+#pragma unroll
+  for (int u = 0; u < Form::unroll; ++u) {
+#pragma unroll
+    for (int k = 0; k < Form::width; ++k) Body::compute(values[u][k], given);
+  }
+#pragma unroll
+  for (int u = 0; u < Form::unroll; ++u) {
+    if (first + u * block_size < count) {
+      Body::store(values[u], at[u]);
+#pragma unroll
+      for (int k = 0; k < Form::width; ++k) Body::scatter(values[u][k], given, bins);
+    }
+  }
+}
+
+/// Only a single loop can end in part of a vector.
+template <class Body, class Form>
+TWIN_INLINE void map_spare(const arguments<Form>& given, void* bins) {
+  if constexpr (Form::width > 1 && Form::rank == 1) {
+    if (blockIdx.x != 0 || threadIdx.x >= given.plan.spare) return;
+    const auto at =
+        point<Form>{&given}.template moved<0, 1>(given.plan.count * Form::width + threadIdx.x);
+    typename Body::values values[1];
+    Body::load(values, at);
+    Body::compute(values[0], given);
+    Body::store(values, at);
+    Body::scatter(values[0], given, bins);
+  }
+}
+
+template <class Body, class Form>
+TWIN_INLINE void map(const arguments<Form>& given) {
+  map_tile<Body>(given, blockIdx.x, nullptr);
+  map_spare<Body>(given, nullptr);
+}
+
+/// A block adds into a copy of a small table in shared memory, and then adds that to the table.
+template <class Body, class Bin, class Total, class Form>
+TWIN_INLINE void map_into_bins(const arguments<Form>& given, int table_slot) {
+  extern __shared__ u64 shared_words[];
+  Bin* const bins = reinterpret_cast<Bin*>(shared_words);
+  const auto size = static_cast<int>(given.plan.bins);
+  for (int i = threadIdx.x; i < size; i += block_size) bins[i] = 0;
+  __syncthreads();
+  using number = typename point<Form>::number;
+#pragma unroll 1
+  for (number tile = blockIdx.x; tile < static_cast<number>(given.plan.tiles); tile += gridDim.x) {
+    map_tile<Body>(given, tile, bins);
+  }
+  map_spare<Body>(given, bins);
+  __syncthreads();
+  for (int i = threadIdx.x; i < size; i += block_size) {
+    if (bins[i] != 0) atomic_add<Total>(given.template table<Total>(table_slot) + i, bins[i]);
+  }
+}
+
+}  // namespace twin::detail::maths

@@ -1,0 +1,68 @@
+#include "ops/indexing/index_kernels.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include "base/sizes.hpp"
+#include "base/thread_pool.hpp"
+#include "memory/work_memory.hpp"
+
+namespace twin::detail {
+
+namespace {
+
+void pack_words(const pack_job& job, index begin, index end) {
+  for (index i = begin; i < end; ++i) {
+    std::array<std::uint64_t, 8> eights{};
+    std::memcpy(eights.data(), job.mask + 64 * i,
+                unsigned_size(std::min<index>(64, job.count - 64 * i)));
+    std::uint64_t word = 0;
+    // The product has the lowest bit of each byte in its top byte.
+    for (unsigned k = 0; k < 8; ++k) word |= eights[k] * 0x0102040810204080 >> 56U << 8 * k;
+    job.words[i] = word;
+    job.counts[i] = std::popcount(word);
+  }
+}
+
+/// `insert(target)` says whether it is new.
+template <class Insert>
+void drop_earlier(const repeats_job& job, const Insert& insert) {
+  for (index i = job.count - 1; i >= 0; --i) {
+    if (!insert(static_cast<std::uint64_t>(job.targets[i]))) job.targets[i] = -1;
+  }
+}
+
+}  // namespace
+
+void pack_mask_on_cpu(const op_call& call, const pack_job& job) {
+  run_on_cpu(call, [job] {
+    parallel_ranges(divide_up(job.count, 64), 4096,
+                    [&](index begin, index end) { pack_words(job, begin, end); });
+  });
+}
+
+void keep_last_on_cpu(const op_call& call, const repeats_job& job) {
+  // A bit for each possible target, or a hash table if that is smaller.
+  const std::uint64_t slots = std::bit_ceil(2 * unsigned_size(job.count));
+  const std::uint64_t bitmap = unsigned_size(divide_up(job.extent, 64));
+  const work_memory memory(call.at, static_cast<index>(8 * std::min(slots, bitmap)));
+  run_on_cpu(call, [=, words = reinterpret_cast<std::uint64_t*>(memory.data())] {
+    std::fill_n(words, std::min(slots, bitmap), 0);
+    if (bitmap <= slots) {
+      drop_earlier(job, [&](std::uint64_t target) {
+        const std::uint64_t bit = std::uint64_t{1} << target % 64;
+        return (std::exchange(words[target / 64], words[target / 64] | bit) & bit) == 0;
+      });
+      return;
+    }
+    drop_earlier(job, [&](std::uint64_t target) {
+      std::uint64_t at = target * 0x9E3779B97F4A7C15 >> std::countl_zero(slots - 1);
+      while (words[at] != 0 && words[at] != target + 1) at = (at + 1) % slots;
+      return std::exchange(words[at], target + 1) == 0;
+    });
+  });
+}
+
+}  // namespace twin::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+// The two steps of indexing that are not expressions.
+
+#include <cstdint>
+
+#include "ops/common/kernel_table.hpp"
+
+namespace twin::detail {
+
+/// Turns dense booleans into words of 64, the first in the lowest bit, and counts each word's bits.
+struct pack_job {
+  const bool* mask;
+  index count;
+  std::uint64_t* words;
+  index* counts;
+};
+
+/// Of dense targets from 0 up to `extent`, makes -1 of each that occurs again later.
+struct repeats_job {
+  index* targets;
+  index count;
+  index extent;
+};
+
+// Each enqueues its job, which is not empty, at the place of the call.
+
+void pack_mask_on_cpu(const op_call& call, const pack_job& job);
+void keep_last_on_cpu(const op_call& call, const repeats_job& job);
+
+struct index_kernel_set {
+  decltype(&pack_mask_on_cpu) pack_mask = pack_mask_on_cpu;
+  decltype(&keep_last_on_cpu) keep_last = keep_last_on_cpu;
+};
+
+using index_kernels = kernel_table<const index_kernel_set>;
+
+inline const index_kernel_set& index_kernels_for(const op_call& call) {
+  static constexpr index_kernel_set on_cpu;
+  return index_kernels::find(call, on_cpu);
+}
+
+}  // namespace twin::detail

@@ -1,0 +1,225 @@
+#include "ops/indexing/selection.hpp"
+
+#include <algorithm>
+
+#include "array/operation.hpp"
+#include "array/views.hpp"
+#include "base/sizes.hpp"
+#include "base/text.hpp"
+#include "ops/common/broadcasting.hpp"
+#include "ops/engine/evaluate.hpp"
+#include "ops/engine/terms.hpp"
+#include "ops/indexing/index_kernels.hpp"
+#include "ops/reductions/reductions.hpp"
+
+namespace twin::detail {
+
+namespace {
+
+/// Indices in a type that holds them, and that holds any extent.
+term load_indices(expression& work, const array_ref& indices, const axis_map& map) {
+  const term given = work.load(indices, map);
+  return given.type == type_of<std::uint64_t> ? given : as(given, type_of<index>);
+}
+
+term is_out_of_range(expression& work, const array_ref& indices, index extent) {
+  const term given = load_indices(work, indices, axis_map::ending_at(work.rank(), work.rank()));
+  return given.type == type_of<index> ? (given >= extent) | (given < -extent) : given >= extent;
+}
+
+}  // namespace
+
+void selection::add_list(const op_call& call, const array_ref& indices, const axis_map& map,
+                         int first_axis, int axes) {
+  require_integers(call, indices);
+  index extent = 1;
+  for (int d = first_axis; d < first_axis + axes; ++d) extent *= array_->elements.extents[d];
+  if (extent == 0 && index_shape_.size() > 0) {
+    fail<index_error>("{}: {} has indices, but there is no element to pick: {}", call.operation,
+                      name_of(indices), described(array_));
+  }
+  lists_.push_back({indices, map, first_axis, axes, extent});
+}
+
+selection::selection(const op_call& call, array_ref array, const index_lists& indices)
+    : array_(std::move(array)), mode_(indices.mode) {
+  require_numeric(call, array_);
+  const auto count = static_cast<int>(indices.lists.size());
+  const bool is_flat = !indices.axis;
+  if (array_ref line =
+          is_flat ? try_reshape(array_, std::array{array_->elements.size()}) : nullptr) {
+    array_ = std::move(line);
+  }
+  const geometry& whole = array_->elements;
+  const int first = is_flat ? 0 : checked_axis(call.operation, *indices.axis, whole.rank);
+  const int end = is_flat ? whole.rank : first + count;
+  if (count < 1 || (is_flat && count > 1) || end > whole.rank) {
+    fail<shape_error>("{}: {} arrays of indices do not fit from axis {}: {}", call.operation, count,
+                      first, described(array_));
+  }
+
+  common_shape together(call);
+  for (const array_ref& list : indices.lists) together.include(list);
+  shape_.rank = whole.rank - (end - first) + together.rank();
+  if (shape_.rank > max_rank) {
+    fail<shape_error>("{}: rank {} is more than the most, {}", call.operation, shape_.rank,
+                      max_rank);
+  }
+  index_shape_ = shape_;
+  for (int d = 0; d < shape_.rank; ++d) {
+    const bool is_indexed = d >= first && d < first + together.rank();
+    const int own = d < first ? d : d - shape_.rank + whole.rank;
+    shape_.extents[d] = is_indexed ? together.extents()[d - first] : whole.extents[own];
+    index_shape_.extents[d] = is_indexed ? shape_.extents[d] : 1;
+    if (!is_indexed) kept_.dimensions[d] = static_cast<std::int8_t>(own);
+  }
+  dense_geometry(shape(), layout::row_major, 1, array_->type.size, call.operation);
+  for (int i = 0; i < count; ++i) {
+    const array_ref& list = indices.lists[i];
+    add_list(call, list, axis_map::ending_at(first + together.rank(), list->elements.rank),
+             first + i, is_flat ? whole.rank : 1);
+  }
+}
+
+selection::selection(const op_call& call, array_ref array, const array_ref& indices, int axis,
+                     index_mode mode)
+    : array_(std::move(array)), mode_(mode), shape_(indices->elements), index_shape_(shape_) {
+  require_numeric(call, array_);
+  const geometry& whole = array_->elements;
+  axis = checked_axis(call.operation, axis, whole.rank);
+  bool fits_array = shape_.rank == whole.rank;
+  for (int d = 0; d < whole.rank && fits_array; ++d) {
+    if (d == axis) continue;
+    if (shape_.extents[d] == 1) shape_.extents[d] = whole.extents[d];
+    fits_array = whole.extents[d] == 1 || whole.extents[d] == shape_.extents[d];
+    kept_.dimensions[d] = static_cast<std::int8_t>(d);
+  }
+  if (!fits_array) {
+    fail<shape_error>("{}: shapes differ beside axis {}: {}, {}", call.operation, axis,
+                      described(array_), described(indices));
+  }
+  add_list(call, indices, axis_map::ending_at(shape_.rank, shape_.rank), axis, 1);
+}
+
+bool selection::is_known_on_host() const {
+  return std::ranges::all_of(lists_, is_on_host, &index_list::indices);
+}
+
+bool selection::could_conflict(const argument& values) const noexcept {
+  if (values.array == nullptr) return false;
+  const geometry& given = (*values.array)->elements;
+  for (int d = 0; d < given.rank; ++d) {
+    if (given.extents[d] > 1 && index_shape_.extents[shape_.rank - given.rank + d] > 1) return true;
+  }
+  return false;
+}
+
+void selection::require_in_range(const op_call& call) const {
+  if (mode_ != index_mode::check || index_shape_.size() == 0) return;
+  for (const index_list& list : lists_) {
+    const place at = place_to_inspect(call, list.indices);
+    const op_call there{call.operation, at, call.where};
+    const geometry& given = list.indices->elements;
+    const auto find = [&](reduction which) {
+      expression work(given.dimensions());
+      return reduced_to_host(there, which, is_out_of_range(work, list.indices, list.extent));
+    };
+    if (find(reduction::sum) == 0) continue;
+
+    argument culprit{.value_type = {list.indices->type}};
+    get_element(*list.indices, point_at(given, find(reduction::argmax)).data(),
+                culprit.value.data(), call.where);
+    fail<index_error>(
+        "{}: {} holds the index {}, which is out of bounds for axis {} of {}, with size {}",
+        call.operation, name_of(list.indices), whole_value(culprit), list.first_axis,
+        name_of(array_), list.extent);
+  }
+}
+
+term selection::index_of(expression& work, const index_list& list) const {
+  term number = load_indices(work, list.indices, list.map);
+  if (has_gaps_) return number;
+  if (mode_ == index_mode::wrap) return as(number % list.extent, type_of<index>);
+  if (mode_ == index_mode::check && number.type == type_of<index>) {
+    number = either(number < 0, number + list.extent, number);
+  }
+  // Even checked indices are clipped, as a user's scope at this place could since have changed
+  // them.
+  return as(term_of(map_function::clip, number, 0, list.extent - 1), type_of<index>);
+}
+
+template <class StrideOf>
+void selection::add_steps(std::optional<term>& offset, term number, const index_list& list,
+                          const StrideOf& stride_of) const {
+  for (int d = list.first_axis + list.axes - 1; d >= list.first_axis; --d) {
+    term own = number;
+    if (d > list.first_axis) {
+      const term extent = like(number, array_->elements.extents[d]);
+      number = own / extent;
+      own = own - number * extent;
+    }
+    const term steps = own * stride_of(d);
+    offset = offset ? *offset + steps : steps;
+  }
+}
+
+selection::address selection::address_in(expression& work, expression::table table) const {
+  std::optional<term> offset;
+  std::optional<term> enabled;
+  if (kept_ != axis_map()) offset = work.offset(table, kept_);
+  for (const index_list& list : lists_) {
+    const term number = index_of(work, list);
+    if (has_gaps_) enabled = number >= 0;
+    add_steps(offset, number, list, [&](int d) { return work.stride(table, d); });
+  }
+  return {offset ? *offset : work.constant(index{0}), enabled};
+}
+
+std::vector<indices> selection::points(const op_call& call) const {
+  const geometry& whole = array_->elements;
+  const indices dense = dense_geometry(whole.dimensions(), layout::row_major, 1, 1, "twin").strides;
+  expression work(shape());
+  std::optional<term> number =
+      work.position(kept_.strides_of({whole.rank, 0, whole.extents, dense}));
+  for (const index_list& list : lists_) {
+    add_steps(number, index_of(work, list), list, [&](int d) { return dense[d]; });
+  }
+  const array_ref numbers = new_array(call, type_of<index>, shape());
+  work.store(numbers, *number);
+  const place here = host;
+  evaluate({call.operation, here, call.where}, work);
+
+  std::vector<index> flat(unsigned_size(size()));
+  read_values(numbers, flat.data(), call.where);
+  std::vector<indices> found;
+  found.reserve(flat.size());
+  for (const index each : flat) found.push_back(point_at(whole, each));
+  return found;
+}
+
+void selection::drop_repeats(const op_call& call) {
+  index_list merged{new_array(call, type_of<index>, index_shape_.dimensions()),
+                    axis_map::ending_at(shape_.rank, shape_.rank), lists_[0].first_axis, 0, 1};
+  expression work(index_shape_.dimensions());
+  std::optional<term> target;
+  for (const index_list& list : lists_) {
+    const term own = index_of(work, list);
+    target = target ? *target * list.extent + own : own;
+    merged.axes += list.axes;
+    merged.extent *= list.extent;
+  }
+  work.store(merged.indices, *target);
+  evaluate(call, work);
+
+  const operand only{merged.indices, access_mode::read_write};
+  run_operation(
+      call.operation, {&only, 1}, call.at, call.where, [&](std::span<const access> scopes) {
+        index_kernels_for(call).keep_last(
+            call, {reinterpret_cast<index*>(scopes[0].data()), index_shape_.size(), merged.extent});
+      });
+  lists_ = {};
+  lists_.push_back(std::move(merged));
+  has_gaps_ = true;
+}
+
+}  // namespace twin::detail

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <twin/detail/indexing_core.hpp>
+#include <vector>
+
+#include "ops/engine/expression.hpp"
+
+namespace twin::detail {
+
+/// Some elements of an array, picked by arrays of indices, and the shape that they have together.
+/// Making one checks types and shapes, and throws shape_error.
+class selection {
+ public:
+  selection(const op_call& call, array_ref array, const index_lists& indices);
+
+  /// What `take_along_axis` picks.
+  selection(const op_call& call, array_ref array, const array_ref& indices, int axis,
+            index_mode mode);
+
+  [[nodiscard]] const array_ref& array() const noexcept { return array_; }
+  [[nodiscard]] std::span<const index> shape() const noexcept { return shape_.dimensions(); }
+  [[nodiscard]] index size() const noexcept { return shape_.size(); }
+
+  /// Whether the host can read the indices with no wait.
+  [[nodiscard]] bool is_known_on_host() const;
+
+  /// Whether `values`, broadcast to the shape, could differ between two equal indices.
+  [[nodiscard]] bool could_conflict(const argument& values) const noexcept;
+
+  /// In `index_mode::check`, throws index_error if an index is out of range. It may wait.
+  void require_in_range(const op_call& call) const;
+
+  /// Leaves out each element that a later index picks again. Only for `index_lists`.
+  void drop_repeats(const op_call& call);
+
+  /// For an expression of this shape: the element's offset in the array, opened as `table`, and
+  /// whether it is picked at all.
+  struct address {
+    term offset;
+    std::optional<term> enabled;
+  };
+  [[nodiscard]] address address_in(expression& work, expression::table table) const;
+
+  /// The indices in the array of each element, in logical row-major order. It waits for them.
+  [[nodiscard]] std::vector<indices> points(const op_call& call) const;
+
+ private:
+  /// An array of indices, which count the elements of `axes` axes from `first_axis`.
+  struct index_list {
+    array_ref indices;
+    axis_map map;
+    int first_axis;
+    int axes;
+    index extent;
+  };
+
+  void add_list(const op_call& call, const array_ref& indices, const axis_map& map, int first_axis,
+                int axes);
+  [[nodiscard]] term index_of(expression& work, const index_list& list) const;
+
+  /// Adds to `offset` each index of the list times `stride_of(axis)`.
+  template <class StrideOf>
+  void add_steps(std::optional<term>& offset, term number, const index_list& list,
+                 const StrideOf& stride_of) const;
+
+  array_ref array_;
+  index_mode mode_;
+  geometry shape_;
+  geometry index_shape_;  ///< The same, with extent 1 outside the dimensions of the indices.
+  axis_map kept_;         ///< The dimensions of the array that are not indexed.
+  fixed_list<index_list, max_rank> lists_;
+  bool has_gaps_ = false;  ///< Whether the one list is in range already, with -1 for no element.
+};
+
+/// Stores the elements in `out`, which has their shape. The caller must have reserved all three.
+void gather(const op_call& call, const selection& picked, const array_ref& out);
+
+}  // namespace twin::detail

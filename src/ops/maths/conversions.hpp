@@ -1,0 +1,89 @@
+#pragma once
+
+// Conversions between all the number types.
+
+#ifndef __CUDACC__
+#include <twin/half.hpp>
+#endif
+
+#include "ops/maths/arithmetic.hpp"
+
+namespace twin::detail::maths {
+
+TWIN_MATHS f32 widened(bf16 x) { return bits_as<f32>(static_cast<u32>(x.bits) << 16U); }
+
+TWIN_MATHS bf16 as_bf16(f32 x) {
+  const auto bits = bits_as<u32>(x);
+  const u32 rounded = is_nan(x) ? bits | 0x400000U : bits + 0x7FFFU + (bits >> 16U & 1U);
+  return {static_cast<u16>(rounded >> 16U)};
+}
+
+#ifdef __CUDACC__
+TWIN_MATHS f32 widened(f16 x) {
+  f32 result;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"(x.bits));
+  return result;
+}
+
+TWIN_MATHS f16 as_f16(f32 x) {
+  f16 result;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result.bits) : "f"(x));
+  return result;
+}
+#else
+inline f32 widened(f16 x) { return bits_as<half>(x); }
+inline f16 as_f16(f32 x) { return bits_as<f16>(half(x)); }
+#endif
+
+/// The nearest float whose last bit is set, unless one is exact. Rounding that to fewer bits gives
+/// what rounding `x` would.
+TWIN_MATHS f32 rounded_to_odd(f64 x) {
+  const auto nearest = static_cast<f32>(x);
+  const u32 toward_zero = bits_as<u32>(nearest) - (libm::fabs(nearest) > libm::fabs(x) ? 1 : 0);
+  return bits_as<f32>(toward_zero | (nearest != x ? 1U : 0U));
+}
+
+template <class To, class From>
+TWIN_MATHS To converted(From a) {
+  if constexpr (is_same<To, From>) {
+    return a;
+  } else if constexpr (short_floating<From>) {
+    return converted<To>(widened(a));
+  } else if constexpr (complex_number<From> && is_same<To, bool>) {
+    return a.re != 0 || a.im != 0;
+  } else if constexpr (complex_number<From> && complex_number<To>) {
+    return {static_cast<part_of<To>>(a.re), static_cast<part_of<To>>(a.im)};
+  } else if constexpr (complex_number<From>) {
+    return converted<To>(a.re);
+  } else if constexpr (complex_number<To>) {
+    return {static_cast<part_of<To>>(a), 0};
+  } else if constexpr (short_floating<To>) {
+    constexpr bool fits_a_float = sizeof(From) < 4 || is_same<From, f32>;
+    const f32 x = fits_a_float ? static_cast<f32>(a) : rounded_to_odd(static_cast<f64>(a));
+    if constexpr (is_same<To, f16>) {
+      return as_f16(x);
+    } else {
+      return as_bf16(x);
+    }
+  } else if constexpr (is_same<To, bool>) {
+    return a != 0;
+  } else if constexpr (integer<To> && floating<From>) {
+    if (is_nan(a)) return 0;
+    if (a <= static_cast<From>(lowest<To>())) return lowest<To>();
+    return a >= static_cast<From>(highest<To>()) ? highest<To>() : static_cast<To>(a);
+  } else {
+    return static_cast<To>(a);  // NOLINT(bugprone-signed-char-misuse): it is a number
+  }
+}
+
+/// `sum`, for 16-bit floats too.
+template <class T>
+TWIN_MATHS T stored_sum(T a, T b) {
+  if constexpr (short_floating<T>) {
+    return converted<T>(widened(a) + widened(b));
+  } else {
+    return sum(a, b);
+  }
+}
+
+}  // namespace twin::detail::maths

@@ -1,6 +1,0 @@
-target_sources(twin_core PRIVATE reductions.cpp)
-twin_add_kernels(cpu/cumsum.cpp cpu/reduce.cpp cpu/sort.cpp)
-if(twin_with_cuda)
-  target_sources(twin_core PRIVATE cuda/cuda_kernels.cpp)
-  twin_add_kernels(cuda/cumsum.cu cuda/reduce.cu cuda/sort.cu)
-endif()
