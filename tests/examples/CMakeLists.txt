@@ -54,7 +54,7 @@ foreach(device IN LISTS devices)
     PROPERTIES ENVIRONMENT TWIN_DEVICE=${device} SKIP_REGULAR_EXPRESSION "cuda:0 is unusable")
 endforeach()
 
-foreach(program heat_c heat_fortran)
+foreach(program heat_c heat_fortran k_means softmax)
   foreach(device IN LISTS devices)
     if(TARGET ${program})
       add_test(NAME ${program}/${device} COMMAND ${program})
