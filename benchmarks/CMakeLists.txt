@@ -68,7 +68,15 @@ target_link_libraries(twin_bench PRIVATE ${CMAKE_DL_LIBS})
 # Elementwise operations and reductions
 if(twin_with_cuda)
   target_sources(twin_bench PRIVATE
-    elementwise/bandwidth.cpp elementwise/beside_cub.cu elementwise/data.cu)
+    elementwise/bandwidth.cpp elementwise/beside_cub.cu elementwise/copy_sweep.cpp
+    elementwise/data.cu)
+endif()
+
+# Axes, broadcasting and indexing
+if(twin_with_cuda)
+  target_sources(twin_bench PRIVATE
+    maths/axes.cpp maths/axes_reference.cu maths/broadcast.cpp maths/indexing.cu
+    maths/array_code.cpp)
 endif()
 
 # Files

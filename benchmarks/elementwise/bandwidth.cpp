@@ -3,8 +3,9 @@
 
 #include <cmath>
 #include <string>
-#include <vector>
+#include <utility>
 
+#include "elementwise/copy_sweep.hpp"
 #include "elementwise/data.hpp"
 #include "harness/bench.hpp"
 #include "harness/cuda.hpp"
@@ -15,35 +16,11 @@ namespace {
 
 using twin::index;
 
-/// The cases of one published row.
-class sweep {
+class sweep : public copy_sweep {
  public:
-  explicit sweep(std::string name) : name_(std::move(name)) {
-    randomise(words(from_, most), 9, 64);
-  }
+  explicit sweep(std::string name) : copy_sweep(std::move(name), 0.8, 0.95) {}
 
-  /// `bytes` counts what the operation must read and write.
-  void add(const std::string& label, index bytes, contender twin) {
-    twin.run = repeated(twin.run);
-    const index copied = bytes / 2;
-    const contender copy{
-        .name = "device copy",
-        .prepare = [&] { check(cudaMemset(to_.get(), 0, copied)), finish(); },
-        .run = repeated([&] {
-          check(cudaMemcpyAsync(to_.get(), from_.get(), copied, cudaMemcpyDeviceToDevice));
-        }),
-        .check =
-            [&] {
-              return follows(words(to_, copied), formula::same, words(from_, copied), {}, 0);
-            }};
-    cases_.push_back(measure({.name = name_ + "/" + label,
-                              .title = label,
-                              .must = 0.8,
-                              .aim = 0.95,
-                              .bytes = bytes,
-                              .operations = operations},
-                             twin, {copy}));
-  }
+  using copy_sweep::add;
 
   /// A case that leaves `what` of `a` and `b` in `out`.
   template <class Out, class In>
@@ -59,28 +36,6 @@ class sweep {
                return follows(numbers::of(out), what, numbers::of(a), numbers::of(b), tolerance);
              }});
   }
-
-  void publish(report& out, const std::string& title) { out.add(worst_of(name_, title, cases_)); }
-
- private:
-  static constexpr index most = 3 * gibibyte / 2;
-  static constexpr int operations = 4;
-
-  static numbers words(const cuda_memory<std::int64_t>& memory, index bytes) {
-    return numbers::of(memory.get(), bytes / 8);
-  }
-
-  static std::function<void()> repeated(std::function<void()> once) {
-    return [once = std::move(once)] {
-      for (int i = 0; i < operations; ++i) once();
-      finish();
-    };
-  }
-
-  std::string name_;
-  cuda_memory<std::int64_t> from_ = device_memory<std::int64_t>(most / 8);
-  cuda_memory<std::int64_t> to_ = device_memory<std::int64_t>(most / 8);
-  std::vector<result> cases_;
 };
 
 void for_each_type(auto use) {

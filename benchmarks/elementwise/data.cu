@@ -1,6 +1,7 @@
 #include <cuda/std/complex>
 
 #include "elementwise/data.hpp"
+#include "elementwise/plain_kernels.cuh"
 #include "harness/cuda.hpp"
 
 namespace bench {
@@ -10,9 +11,6 @@ namespace {
 using twin::index;
 using kind = twin::detail::element_kind;
 using number = cuda::std::complex<double>;
-
-constexpr int blocks = 1024;
-constexpr int threads = 256;
 
 __device__ std::uint64_t mixed(std::uint64_t x) {
   x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
@@ -24,14 +22,22 @@ __device__ std::uint64_t mixed(std::uint64_t x) {
 template <class Use>
 __device__ void visit(const numbers& a, index i, Use use) {
   const index at = i / a.columns * a.row_stride + i % a.columns * a.column_stride;
-  const int parts = a.type.kind == kind::complex ? 2 : 1;
-  const bool integer = a.type.kind == kind::signed_integer;
-  const bool narrow = a.type.size == 4 * parts;
-  for (int part = 0; part < parts; ++part) {
-    if (integer && narrow) use(static_cast<std::int32_t*>(a.data)[at], part);
-    if (integer && !narrow) use(static_cast<std::int64_t*>(a.data)[at], part);
-    if (!integer && narrow) use(static_cast<float*>(a.data)[at * parts + part], part);
-    if (!integer && !narrow) use(static_cast<double*>(a.data)[at * parts + part], part);
+  const auto is = [&](kind wanted, index size) {
+    return a.type.kind == wanted && a.type.size == size;
+  };
+  if (is(kind::boolean, 1) || is(kind::unsigned_integer, 1)) {
+    use(static_cast<std::uint8_t*>(a.data)[at], 0);
+  }
+  if (is(kind::signed_integer, 1)) use(static_cast<std::int8_t*>(a.data)[at], 0);
+  if (is(kind::signed_integer, 4)) use(static_cast<std::int32_t*>(a.data)[at], 0);
+  if (is(kind::signed_integer, 8)) use(static_cast<std::int64_t*>(a.data)[at], 0);
+  if (is(kind::brain_float, 2)) use(static_cast<twin::bfloat16*>(a.data)[at], 0);
+  if (is(kind::real, 2)) use(static_cast<twin::half*>(a.data)[at], 0);
+  if (is(kind::real, 4)) use(static_cast<float*>(a.data)[at], 0);
+  if (is(kind::real, 8)) use(static_cast<double*>(a.data)[at], 0);
+  for (int part = 0; part < 2; ++part) {
+    if (is(kind::complex, 8)) use(static_cast<float*>(a.data)[2 * at + part], part);
+    if (is(kind::complex, 16)) use(static_cast<double*>(a.data)[2 * at + part], part);
   }
 }
 
@@ -43,10 +49,7 @@ __device__ __noinline__ number load(const numbers& a, index i) {
 
 template <class Use>
 __device__ void for_each(const numbers& a, Use use) {
-  for (index i = blockIdx.x * threads + threadIdx.x; i < a.rows * a.columns;
-       i += blocks * threads) {
-    use(i);
-  }
+  for_each_below(a.rows * a.columns, use);
 }
 
 __global__ void randomise_kernel(numbers target, std::uint64_t seed, int integer_bits) {
@@ -58,16 +61,31 @@ __global__ void randomise_kernel(numbers target, std::uint64_t seed, int integer
   });
 }
 
+__device__ bool takes_two(formula what) {
+  return what != formula::same && what != formula::doubled && what != formula::exponential &&
+         what != formula::modulus;
+}
+
 __global__ void follows_kernel(numbers found, formula what, numbers a, numbers b, double tolerance,
                                bool* failed) {
+  const double slack = found.type.kind == kind::real && found.type.size == 2 ? 0x1p-24 : 0;
   for_each(found, [&](index i) {
     number x = load(a, i);
-    if (what == formula::sum) x += load(b, i);
-    if (what == formula::quotient) x /= load(b, i);
+    const number y = takes_two(what) ? load(b, i) : number();
+    if (what == formula::sum) x += y;
+    if (what == formula::sum_modulo_256) x = fmod(x.real() + y.real(), 256.0);
+    if (what == formula::difference) x -= y;
+    if (what == formula::product) x *= y;
+    if (what == formula::quotient) x /= y;
     if (what == formula::doubled) x *= 2.0;
     if (what == formula::exponential) x = exp(x.real());
     if (what == formula::modulus) x = abs(x);
-    if (!(abs(load(found, i) - x) <= tolerance * abs(x))) *failed = true;
+    if (what == formula::is_greater) x = x.real() > y.real() ? 1.0 : 0.0;
+    if (what == formula::maximum) x = fmax(x.real(), y.real());
+    if (what == formula::common_bits) {
+      x = static_cast<double>(static_cast<index>(x.real()) & static_cast<index>(y.real()));
+    }
+    if (!(abs(load(found, i) - x) <= tolerance * abs(x) + slack)) *failed = true;
   });
 }
 
@@ -95,18 +113,6 @@ __global__ void totals_kernel(numbers a, totals* all) {
   atomicAdd(&all->squares, mine.squares);
   atomicAdd(&all->fingerprint, mine.fingerprint);
   atomicAdd(&all->descents, mine.descents);
-}
-
-/// Runs a kernel whose last parameter points to its result, which starts as zero.
-template <class Result, class Kernel, class... Arguments>
-Result result_of(Kernel kernel, Arguments... arguments) {
-  const auto there = device_memory<Result>(1);
-  check(cudaMemset(there.get(), 0, sizeof(Result)));
-  kernel<<<blocks, threads>>>(arguments..., there.get());
-  finish();
-  Result result{};
-  check(cudaMemcpy(&result, there.get(), sizeof result, cudaMemcpyDeviceToHost));
-  return result;
 }
 
 }  // namespace

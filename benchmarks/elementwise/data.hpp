@@ -10,7 +10,8 @@ namespace bench {
 
 inline constexpr twin::index gibibyte = twin::index{1} << 30;
 
-/// A matrix of any of the six types in the memory of the GPU.
+/// A matrix in the memory of the GPU. Its integers have 1, 4 or 8 bytes, and only those of 1 byte
+/// may be unsigned.
 struct numbers {
   void* data;
   twin::detail::element_type type;
@@ -21,7 +22,7 @@ struct numbers {
 
   template <class T>
   static numbers of(T* dense, twin::index count) {
-    return {dense, twin::detail::type_of<T>, 1, count, count, 1};
+    return {dense, twin::detail::number_type_of<T>, 1, count, count, 1};
   }
 
   /// Valid while the array stays on the GPU.
@@ -29,8 +30,19 @@ struct numbers {
   static numbers of(const twin::matrix<T>& a) {
     const auto scope = a.read_write();
     const auto view = scope.view();
-    return {view.data(),    twin::detail::type_of<T>, view.extent(0),
-            view.extent(1), view.stride(0),           view.stride(1)};
+    return {view.data(),    twin::detail::number_type_of<T>,
+            view.extent(0), view.extent(1),
+            view.stride(0), view.stride(1)};
+  }
+
+  /// The same with a single row or column repeated, to the shape of `other`.
+  [[nodiscard]] numbers broadcast_like(const numbers& other) const {
+    return {data,
+            type,
+            other.rows,
+            other.columns,
+            rows == 1 ? 0 : row_stride,
+            columns == 1 ? 0 : column_stride};
   }
 };
 
@@ -46,9 +58,23 @@ twin::matrix<T> random_matrix(std::uint64_t seed) {
   return result;
 }
 
-enum class formula : std::uint8_t { same, sum, quotient, doubled, exponential, modulus };
+enum class formula : std::uint8_t {
+  same,
+  sum,
+  sum_modulo_256,
+  difference,
+  product,
+  quotient,
+  doubled,
+  exponential,
+  modulus,
+  is_greater,
+  maximum,
+  common_bits,  ///< Of integers that a double holds exactly.
+};
 
-/// Whether each element of `found` is within `tolerance`, relatively, of the formula's value.
+/// Whether each element of `found` is within `tolerance`, relatively, of the formula's value. A
+/// half may also be off by the least subnormal.
 bool follows(const numbers& found, formula what, const numbers& a, const numbers& b,
              double tolerance);
 

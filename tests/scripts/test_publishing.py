@@ -57,6 +57,17 @@ class Publishing(unittest.TestCase):
         self.assertTrue(page.startswith("Before.\n") and page.endswith("-->\nAfter.\n"))
         self.assertNotIn("Old.", page)
 
+    def test_a_row_with_no_target_has_its_ratio_and_no_requirement(self) -> None:
+        self.publish(run(row("maths/indexing/scatter_repeats", 0.5, "no target") | {"must": 0}))
+        self.assertIn("| 0.500x |  |  |", self.page.read_text(encoding="utf-8"))
+
+    def test_a_sweep_is_one_row_of_the_table_and_keeps_its_cases_in_the_figures(self) -> None:
+        self.publish(run(row("maths/axes", 2) | {"cases": [row("slow", 2), row("quick", 3)]}))
+        self.assertNotIn("quick", self.page.read_text(encoding="utf-8"))
+        self.assertIn("maths/axes, worst case", (self.docs / "performance.svg").read_text("utf-8"))
+        (sweep,) = json.loads((self.docs / "performance.json").read_text())["rows"]
+        self.assertEqual([case["name"] for case in sweep["cases"]], ["slow", "quick"])
+
     def test_a_failed_benchmark_is_named_until_another_run_has_its_rows(self) -> None:
         failed = run(row("dot/f32", 2)) | {"skipped": [{"name": "dot", "reason": "it FAILED"}]}
         self.publish(failed, run(row("dots", 2)))
