@@ -2,6 +2,7 @@
 // release's program has those of 0.1.0. A newer one goes here.
 
 #include "0.1.0/cpp/names.cpp"
+#include "maths_templates.hpp"
 
 // All the members of these, but for those that are templates themselves.
 template class twin::array<float, 2>;
@@ -16,6 +17,7 @@ template class twin::scope<float, 2>;
 template class twin::host_scope<float, 2>;
 template class twin::view<float, 2>;
 template class twin::shape<2>;
+template class twin::axis<2>;
 template class twin::raw<float, 2>;
 template class twin::buffer<float, 2>;
 template class twin::texture<float, 2>;

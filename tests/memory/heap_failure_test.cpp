@@ -87,6 +87,22 @@ const std::array cases{
     heap_case{"sort_on_cpu",
               [](scene& s) { twin::sort_into(s.a.column(3), s.a.column(3), twin::device::cpu()); }},
     heap_case{"sum", [](scene& s) { twin::sum_into(s.a.slice(8, 3), s.a.row(4), s.stream); }},
+    heap_case{
+        "sum_along",
+        [](scene& s) { twin::sum_into(s.a.row(2), s.a, twin::axis{0}, twin::device::cpu()); }},
+    heap_case{"put",
+              [](scene& s) {
+                const auto at = twin::vector<int>::from({3, 70, 3});
+                twin::put(s.a, at, at, s.stream);
+              }},
+    heap_case{"put_rows",
+              [](scene& s) {
+                const auto at = twin::vector<int>::from({3, 7, 3});
+                twin::put(s.a, at, s.a.slice(range{0, 3}, twin::all), twin::axis{0}, s.stream);
+              }},
+    heap_case{
+        "masked_assign",
+        [](scene& s) { twin::masked_assign(s.a, twin::greater(s.a, 20, s.stream), 5, s.stream); }},
     heap_case{"product",
               [](scene& s) {
                 const auto corner = s.a.slice(range{0, 4}, range{0, 4});

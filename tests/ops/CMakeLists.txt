@@ -1,5 +1,13 @@
-set(typed elementwise_test.cpp reductions_test.cpp rules_test.cpp)
-twin_add_test(ops_test ${typed} samples.cpp)
-target_link_libraries(ops_test PRIVATE twin::twin)
+set(typed
+  along_axes_test.cpp
+  elementwise_test.cpp
+  indexing_test.cpp
+  making_test.cpp
+  promotion_test.cpp
+  reductions_test.cpp
+  rules_test.cpp
+  shapes_test.cpp)
+twin_add_test(ops_test ${typed} any_rank.cpp samples.cpp)
+target_link_libraries(ops_test PRIVATE twin_test_support)
 # Optimising every function in every type takes longer than it saves.
 set_source_files_properties(${typed} PROPERTIES COMPILE_OPTIONS -O0)

@@ -35,8 +35,8 @@ concept incrementable = requires(A a) { a += 1; };
 
 static_assert(multipliable<floats, double> && multipliable<int, twin::vector<complex64>>);
 static_assert(!multipliable<int32s, double> && !multipliable<double, int32s>);
-static_assert(!multipliable<floats, doubles> && !multipliable<floats, complex64>);
-static_assert(!multipliable<floats, twin::matrix<float>>);
+static_assert(multipliable<floats, doubles> && !multipliable<floats, complex64>);
+static_assert(multipliable<floats, twin::matrix<float>>);
 static_assert(sortable<floats> && !sortable<twin::vector<complex64>>);
 static_assert(has_float_cast<int32s> && !has_float_cast<twin::vector<complex64>>);
 static_assert(incrementable<floats> && !incrementable<twin::vector<const float>>);
@@ -281,8 +281,9 @@ TEST_P(maths_rules, errors_name_the_operands_and_change_nothing) {
   b.set_label("b");
   EXPECT_TRUE(throws<twin::shape_error>([&] { a += b; },
                                         {"twin::add: shapes differ: \"a\" is 3, \"b\" is 2"}));
-  EXPECT_TRUE(throws<twin::shape_error>([&] { twin::abs_into(b, a); },
-                                        {"twin::abs: the result is 3, but the output \"b\" is 2"}));
+  EXPECT_TRUE(
+      throws<twin::shape_error>([&] { twin::abs_into(b, a); },
+                                {"twin::abs: the result is 3 long, but the output \"b\" is 2"}));
   EXPECT_TRUE(
       throws<twin::error>([&] { a /= 1LL << 32; },
                           {"twin: the operand 4294967296 does not fit the array's type, int32"}));

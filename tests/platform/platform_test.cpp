@@ -2,14 +2,14 @@
 
 #include "device/platforms.hpp"
 #include "device/registry.hpp"
-#include "ops/elementwise/map_job.hpp"
+#include "ops/engine/jobs.hpp"
 #include "support/checks.hpp"
 
 namespace twin_test {
 namespace {
 
 using twin::device;
-using twin::detail::map_kernels;
+using twin::detail::engine_kernels;
 
 [[maybe_unused]] const bool only_tiny = (tested_devices = {"tiny"}, true);
 
@@ -63,16 +63,17 @@ void counted_map(const twin::detail::op_call& call, const twin::detail::map_job&
 
 TEST(new_platform, that_runs_no_host_code_has_the_kernels_that_it_enters_in_a_table) {
   static auto* const bare = new bare_platform(twin::detail::max_platforms - 2, "bare");
-  [[maybe_unused]] static const map_kernels::entry entry =
-      (add_platform(*bare), map_kernels::entry(bare->traits().kind, counted_map));
+  static constexpr twin::detail::engine_kernel_set kernels{.map = counted_map};
+  [[maybe_unused]] static const engine_kernels::entry entry =
+      (add_platform(*bare), engine_kernels::entry(bare->traits().kind, kernels));
   const device other = device::named("bare");
   const auto x = twin::vector<double>::from({4, 9});
   const int before = own_maps;
   EXPECT_EQ(twin::sqrt(x, other).to_vector(), (std::vector{2.0, 3.0}));
   EXPECT_EQ(twin::sqrt(x, tiny()).to_vector(), (std::vector{2.0, 3.0}));
   EXPECT_EQ(own_maps, before + 1);
-  EXPECT_TRUE(throws<twin::device_error>([&] { (void)twin::sum(x, other); },
-                                         {"twin::sum has no kernel for bare devices"}));
+  EXPECT_TRUE(throws<twin::device_error>([&] { (void)twin::sort(x, other); },
+                                         {"twin::sort has no kernel for bare devices"}));
 }
 
 }  // namespace

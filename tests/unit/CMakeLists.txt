@@ -2,6 +2,8 @@
 twin_add_test(unit_test
   access_gate_test.cpp
   coherence_state_test.cpp
+  disk_cache_test.cpp
+  numbers_test.cpp
   pinning_test.cpp
   planner_test.cpp
   predictors_test.cpp
@@ -11,3 +13,6 @@ twin_add_test(unit_test
   write_log_test.cpp)
 target_link_libraries(unit_test PRIVATE twin_core)
 target_compile_options(unit_test PRIVATE -O0)
+if(twin_with_cuda)
+  target_sources(unit_test PRIVATE cuda/generated_kernels_test.cpp)
+endif()

@@ -15,8 +15,10 @@ void common_shape::include(const array_ref& array, int ignored) {
     const int at = max_rank - rank + d;
     if (extent == 1 || extent == extents_[at]) continue;
     if (extents_[at] != 1) {
-      fail<shape_error>("{}: shapes differ, and do not broadcast: {}, {}", operation_,
-                        described(*sources_[at]), described(array));
+      fail<shape_error>("{}: shapes differ: {} is {}, {} is {}, and they do not broadcast",
+                        operation_, name_of(*sources_[at]),
+                        shape_text((*sources_[at])->elements.dimensions()), name_of(array),
+                        shape_text(array->elements.dimensions()));
     }
     extents_[at] = extent;
     sources_[at] = &array;

@@ -42,11 +42,11 @@ inline constexpr std::array numeric_types{
 #undef TWIN_ROW
 };
 
-constexpr element_type element_of(number_type type) noexcept {
+constexpr element_type element_for(number_type type) noexcept {
   return numeric_types[static_cast<std::size_t>(type)];
 }
 
-constexpr index size_of(number_type type) noexcept { return element_of(type).size; }
+constexpr index size_of(number_type type) noexcept { return element_for(type).size; }
 
 /// Throws shape_error unless the type is numeric.
 constexpr number_type number_of(element_type type) {

@@ -121,13 +121,13 @@ term slice_offset(expression& work, expression::table table, int table_rank, ter
   return start + work.offset(table, others);
 }
 
-/// Where the mask is, if going by its indices could save moving `a`.
+/// Where the mask is, if going by its indices could save moving `a`, now or by leaving a copy
+/// stale.
 std::optional<place> place_to_count(const op_call& call, const array_ref& a, const array_ref& mask,
                                     bool writes) {
   if (mask->elements.rank == 0) return std::nullopt;
-  const bool spoils_host =
-      writes && memory_owner(call.at) != nullptr && is_on_host(a) && is_on_host(mask);
-  if (!spoils_host && place_holding(call, a) == call.at) return std::nullopt;
+  const bool could_be_logged = writes && is_on_host(a) && is_on_host(mask);
+  if (!could_be_logged && place_holding(call, a) == call.at) return std::nullopt;
   return is_on_host(mask) ? place(host) : place_holding(call, mask).value_or(call.at);
 }
 

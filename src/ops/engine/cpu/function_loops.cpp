@@ -29,9 +29,9 @@ void apply_dense(std::byte* out, const std::byte* const* inputs, index count) {
 template <map_function F, class... Inputs>
 constexpr dense_loop checked_loop() {
   constexpr element_type given =
-      element_of(number_id<std::tuple_element_t<sizeof...(Inputs) - 1, std::tuple<Inputs...>>>);
+      element_for(number_id<std::tuple_element_t<sizeof...(Inputs) - 1, std::tuple<Inputs...>>>);
   using result = decltype(functor_of<F>::apply(Inputs{}...));
-  static_assert(element_of(number_id<result>) == result_type(row_of(F).result, given),
+  static_assert(element_for(number_id<result>) == result_type(row_of(F).result, given),
                 "a functor must give the type that its row says");
   return apply_dense<functor_of<F>, Inputs...>;
 }
@@ -39,7 +39,7 @@ constexpr dense_loop checked_loop() {
 template <map_function F, class T>
 constexpr dense_loop loop_for() {
   constexpr function_row row = row_of(F);
-  if constexpr (!computes_in(F, element_of(number_id<T>))) {
+  if constexpr (!computes_in(F, element_for(number_id<T>))) {
     return nullptr;
   } else if constexpr (row.operands == 1) {
     return checked_loop<F, T>();
@@ -102,7 +102,7 @@ dense_loop function_loop(map_function function, number_type type) {
   const dense_loop found = find_loop(function, type);
   if (found == nullptr) {
     fail<error>("twin: function {} has no loop for {}", static_cast<int>(function),
-                name_of(element_of(type)));
+                name_of(element_for(type)));
   }
   return found;
 }

@@ -71,7 +71,7 @@ struct reducer_kernels {
 
 template <reducer_kind Kind, class T>
 const reducer_loops* loops_if_taken() {
-  if constexpr (takes(Kind, element_of(number_id<T>))) {
+  if constexpr (takes(Kind, element_for(number_id<T>))) {
     using reducer = reducer_of<Kind>::template type<T>;
     using kernels = reducer_kernels<reducer>;
     static constexpr reducer_loops loops = [] {
@@ -104,7 +104,7 @@ const reducer_loops& loops_of(reducer_kind kind, number_type type) {
   });
   if (found == nullptr) {
     fail<error>("twin: reducer {} has no loop for {}", static_cast<int>(kind),
-                name_of(element_of(type)));
+                name_of(element_for(type)));
   }
   return *found;
 }

@@ -15,9 +15,9 @@ namespace {
 void require_aligned(const gpu_call& gpu, const map_job& job) {
   for (const instruction& each : job.program) {
     if (each.op == opcode::load || each.op == opcode::store) {
-      gpu.require_aligned(job.data[each.slot], element_of(each.type));
+      gpu.require_aligned(job.data[each.slot], element_for(each.type));
     } else if (each.op == opcode::gather || each.is_effect()) {
-      gpu.require_aligned(job.constant<const void*>(each.slot), element_of(each.type));
+      gpu.require_aligned(job.constant<const void*>(each.slot), element_for(each.type));
     }
   }
 }

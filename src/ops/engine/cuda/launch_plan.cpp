@@ -129,7 +129,7 @@ bool is_long(const program& steps) {
   return steps.size() > 64 || std::ranges::any_of(steps, [](const instruction& each) {
            if (each.op != opcode::apply || each.function == map_function::cast) return false;
            if (each.function == private_function::random_normal) return true;
-           return level_of(element_of(each.type)) == 3 &&
+           return level_of(element_for(each.type)) == 3 &&
                   row_of(each.function).domain == function_domain::inexact;
          });
 }
@@ -139,7 +139,7 @@ index bin_size(const map_job& job) {
   if (job.accumulated_size == 0) return 0;
   const instruction& adds = *std::ranges::find_if(job.program, &instruction::accumulates);
   const index size = adds.op == opcode::tally ? 4 : size_of(adds.type);
-  const bool suits = size >= 4 && level_of(element_of(adds.type)) < 3 &&
+  const bool suits = size >= 4 && level_of(element_for(adds.type)) < 3 &&
                      size * job.accumulated_size <= 48 * KiB &&
                      job.loops.size() >= std::max(fewest_to_specialise, 16 * job.accumulated_size);
   return suits ? size : 0;

@@ -20,7 +20,7 @@ bool try_precompiled_scan(const op_call& call, const reduce_job& job);
 template <class Use>
 bool if_precompiled(number_type type, const Use& use) {
   return with_type(type, [&]<class T>(T) {
-    if constexpr (is_number(element_of(number_id<T>))) {
+    if constexpr (is_number(element_for(number_id<T>))) {
       return use(T{});
     } else {
       return false;

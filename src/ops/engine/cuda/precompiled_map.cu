@@ -160,7 +160,7 @@ void launch_tiles(const op_call& call, const map_job& job, void (*kernel)(tile_j
   const instruction& store = job.program.back();
   tile_job work{walk(job.loops), job.data[store.slot]};
   work.loops.follow(0, job.loops, store.slot);
-  gpu.require_aligned(work.output, element_of(store.type));
+  gpu.require_aligned(work.output, element_for(store.type));
   for (int i = 0; i + 2 < job.program.size(); ++i) {
     const instruction& input = job.program[i];
     if (input.op == opcode::constant) {
@@ -169,7 +169,7 @@ void launch_tiles(const op_call& call, const map_job& job, void (*kernel)(tile_j
     }
     work.inputs[i].data = job.data[input.slot];
     work.loops.follow(i + 1, job.loops, input.slot);
-    gpu.require_aligned(work.inputs[i].data, element_of(input.type));
+    gpu.require_aligned(work.inputs[i].data, element_for(input.type));
   }
 
   const walk& loops = work.loops;
@@ -193,7 +193,7 @@ bool launch_mapping(const op_call& call, const map_job& job) {
 
 template <map_function F, class In>
 bool try_function(const op_call& call, const map_job& job, map_function wanted) {
-  if constexpr (is_precompiled(F, element_of(number_id<In>))) {
+  if constexpr (is_precompiled(F, element_for(number_id<In>))) {
     if (wanted == F) return launch_mapping<mapping<F, In>>(call, job);
   }
   return false;

@@ -135,8 +135,8 @@ void launch_passes(const op_call& call, const reduce_job& job, kernel first, ker
       job.plan.chunk_length, job.plan.chunks,        gives_position(job.reducer)};
   work.loops.follow(0, values.loops, load.slot);
   const gpu_call gpu(call);
-  gpu.require_aligned(work.input, element_of(load.type));
-  gpu.require_aligned(work.output, component_type(element_of(job.store().type)));
+  gpu.require_aligned(work.input, element_for(load.type));
+  gpu.require_aligned(work.output, component_type(element_for(job.store().type)));
   if (work.chunks == 1) {
     gpu.launch(first, {1, lanes}, work, nullptr);
     return;

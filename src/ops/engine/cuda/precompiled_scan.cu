@@ -61,7 +61,7 @@ bool try_precompiled_scan(const op_call& call, const reduce_job& job) {
   return if_precompiled(load.type, [&]<class T>(T) {
     scan_vector(
         call,
-        {element_of(load.type), job.plan.count, vector_of(load.slot), vector_of(job.store().slot)},
+        {element_for(load.type), job.plan.count, vector_of(load.slot), vector_of(job.store().slot)},
         scan<summed_as<T>>);
     return true;
   });
