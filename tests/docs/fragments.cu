@@ -188,12 +188,27 @@ TEST_F(manual, bands) {
 
 TEST_F(manual, maths) {
   const twin::transfer_stats before = twin::stats();
-#include "maths/elementwise-maths-reductions-and-sorting.inc"
+#include "maths/elementwise-maths-and-reductions.inc"
   const twin::transfer_stats used = twin::stats() - before;
-  EXPECT_EQ(used.bytes_to_host, moved(8));
+  EXPECT_EQ(used.bytes_to_host, moved(4));
   EXPECT_EQ(used.host_waits, moved(1));
-  EXPECT_NEAR(top, std::exp(-9.0 / 169) + 1, 1e-14);
-  EXPECT_EQ(y.get(2), top);
+  EXPECT_NEAR(total, 1 + 1 / (1 + std::exp(-1.0) + std::exp(-2.0)), 1e-6);
+}
+
+TEST_F(manual, indexing) {
+#include "indexing/indexing-sorting-and-counting.inc"
+  EXPECT_EQ(order.to_vector(), (std::vector<twin::index>{1, 2, 0}));
+  EXPECT_EQ(sorted.to_vector(), (floats{2, 7, 3, 4, 5, 1}));
+  EXPECT_EQ(large.to_vector(), (floats{5, 7, 4}));
+  EXPECT_EQ(m.to_vector(), (floats{5, 0, 0, 7, 3, 4}));
+}
+
+TEST_F(manual, shapes) {
+  const twin::transfer_stats before = twin::stats();
+#include "shapes/shapes-and-new-arrays.inc"
+  EXPECT_EQ((twin::stats() - before).transfers, 0);
+  EXPECT_EQ(framed.row(5).to_vector(), (floats{0, 0, 1, 2, 2}));
+  EXPECT_EQ(framed.get(0, 0), 0);
 }
 
 TEST_F(manual, files) {

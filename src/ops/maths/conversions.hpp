@@ -43,6 +43,28 @@ TWIN_MATHS f32 rounded_to_odd(f64 x) {
   return bits_as<f32>(toward_zero | (nearest != x ? 1U : 0U));
 }
 
+/// A number that is not NaN, rounded toward zero, or the nearest limit.
+template <integer To, floating From>
+TWIN_MATHS To saturated(From a) {
+#ifdef __CUDACC__
+  // A GPU's own conversions saturate, and need no branch.
+  constexpr bool is_float = is_same<From, f32>;
+  if constexpr (is_same<To, i64>) {
+    return is_float ? __float2ll_rz(a) : __double2ll_rz(a);
+  } else if constexpr (is_same<To, u64>) {
+    return is_float ? __float2ull_rz(a) : __double2ull_rz(a);
+  } else if constexpr (is_same<To, u32>) {
+    return is_float ? __float2uint_rz(a) : __double2uint_rz(a);
+  } else {
+    const int whole = is_float ? __float2int_rz(a) : __double2int_rz(a);
+    return static_cast<To>(::min(::max(whole, int{lowest<To>()}), int{highest<To>()}));
+  }
+#else
+  if (a <= static_cast<From>(lowest<To>())) return lowest<To>();
+  return a >= static_cast<From>(highest<To>()) ? highest<To>() : static_cast<To>(a);
+#endif
+}
+
 template <class To, class From>
 TWIN_MATHS To converted(From a) {
   if constexpr (is_same<To, From>) {
@@ -68,9 +90,7 @@ TWIN_MATHS To converted(From a) {
   } else if constexpr (is_same<To, bool>) {
     return a != 0;
   } else if constexpr (integer<To> && floating<From>) {
-    if (is_nan(a)) return 0;
-    if (a <= static_cast<From>(lowest<To>())) return lowest<To>();
-    return a >= static_cast<From>(highest<To>()) ? highest<To>() : static_cast<To>(a);
+    return is_nan(a) ? To{0} : saturated<To>(a);
   } else {
     return static_cast<To>(a);  // NOLINT(bugprone-signed-char-misuse): it is a number
   }

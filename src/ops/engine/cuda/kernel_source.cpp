@@ -194,8 +194,9 @@ struct form {{
 {})",
       header, form.has_long_offsets ? "i64" : "i32", form.steps, form.rank, form.kept,
       form.operands, form.constants, form.width, form.unroll, body_writer(steps, form).text());
+  // Unless told that four resident blocks will do, ptxas saves registers by putting off the loads.
   for (const char* const name : kernel_names(form.family)) {
-    source += fmt::format(R"(extern "C" __global__ void __launch_bounds__(block_size)
+    source += fmt::format(R"(extern "C" __global__ void __launch_bounds__(block_size, 4)
 {}(const __grid_constant__ arguments<form> given) {{ {}; }}
 )",
                           name, kernel_call(steps, form.family, name));
