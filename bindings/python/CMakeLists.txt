@@ -29,19 +29,26 @@ endif()
 nanobind_add_module(twin_python NB_DOMAIN twinarray NB_SUPPRESS_WARNINGS
   src/arrays.cpp
   src/caller_line.cpp
+  src/calls.cpp
   src/copies.cpp
+  src/creation.cpp
   src/dlpack.cpp
   src/elements.cpp
+  src/elementwise.cpp
   src/exceptions.cpp
   src/files.cpp
   src/handles.cpp
+  src/indexing.cpp
   src/interpreter.cpp
-  src/maths.cpp
+  src/linalg.cpp
   src/module.cpp
   src/places.cpp
+  src/reductions.cpp
   src/report.cpp
   src/scope.cpp
-  src/settings.cpp)
+  src/settings.cpp
+  src/shapes.cpp
+  src/sorting.cpp)
 twin_set_options(twin_python)
 if(NOT DEFINED TWIN_UNITY)
   set_target_properties(twin_python PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -71,7 +71,7 @@ def test_asarray_copies_and_keeps_numpys_types(device):
         (lambda a: a.__iadd__("x"), TypeError, "add"),
         (lambda a: a.__delitem__(0), ValueError, "delete"),
         (lambda a: a.T.reshape(6, copy=False), twinarray.ShapeError, "without a copy"),
-        (lambda a: a + a.T, twinarray.ShapeError, r"\(2, 3\) and \(3, 2\)"),
+        (lambda a: a + a.T, twinarray.ShapeError, "2 x 3.*3 x 2"),
         (lambda a: a + "x", TypeError, "unsupported operand"),
         (lambda a: a @ a, twinarray.ShapeError, "inner extents"),
         (lambda a: a.__iadd__(0.5), TypeError, "Cannot cast"),

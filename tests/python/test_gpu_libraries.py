@@ -223,8 +223,8 @@ def test_an_import_from_pytorch_keeps_its_tensor(torch):
     assert twinarray.from_dlpack(torch.ones(3).pin_memory()).sum().item() == 3
     spread = torch.arange(2, device="cuda").expand(2, 2)
     assert twinarray.from_dlpack(spread).tolist() == [[0, 1], [0, 1]]
-    with pytest.raises(BufferError, match="type code 4"):
-        twinarray.from_dlpack(torch.ones(2, dtype=torch.bfloat16))
+    with pytest.raises(BufferError, match="type code"):
+        twinarray.from_dlpack(torch.zeros(2, dtype=torch.complex32))
 
 
 def test_jax_reads_a_scope_and_lends_its_arrays(kernels):

@@ -211,3 +211,16 @@ def test_the_example_refuses_what_it_cannot_solve(python, name, words):
     assert ran.returncode == 1
     assert words in ran.stderr
     assert "Traceback" not in ran.stderr
+
+
+def test_bfloat16_without_its_package_says_what_to_install(python):
+    done = python("""
+        import sys
+        sys.modules["ml_dtypes"] = None
+        import twinarray
+        print((twinarray.ones(2, "float16") + 1).tolist())
+        twinarray.zeros(2, "bfloat16")
+    """)
+    assert done.stdout == "[2.0, 2.0]\n"
+    assert "ImportError" in done.stderr
+    assert "pip install ml_dtypes" in done.stderr

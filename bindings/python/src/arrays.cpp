@@ -13,17 +13,6 @@ namespace {
 /// `twinarray.Array`, which derives from the handle's class.
 PyObject* array_class = nullptr;
 
-/// A view, which is read-only if its parent is.
-template <class Derive>
-nb::object view_of(const array_handle& parent, const Derive& derive) {
-  array_ref view;
-  {
-    const gil_released unlocked;
-    view = derive();
-  }
-  return to_python(std::move(view), parent.writable);
-}
-
 /// Each of `picks` is an index, or a range with a step.
 nb::object slice_of(const array_handle& array, const nb::list& picks) {
   if (std::cmp_not_equal(picks.size(), array.ref->elements.rank)) {

@@ -23,9 +23,11 @@ using index_list = std::vector<index>;
 /// What is known of one element type. It lives for ever.
 struct element_class;
 
+/// Throws Python's ImportError for bfloat16 if the package `ml_dtypes` is absent.
 const element_class& class_of(element_type type);
 nb::handle dtype_of(const element_class& elements) noexcept;
 element_type type_of(nb::handle dtype);
+bool is_numpy_scalar(nb::handle value);
 
 /// The C++ part of a `twinarray.Array`.
 struct array_handle {
@@ -46,6 +48,17 @@ struct array_handle {
 
 /// A new `twinarray.Array`.
 nb::object to_python(array_ref array, bool writable = true);
+
+/// A view, which is read-only if its parent is.
+template <class Derive>
+nb::object view_of(const array_handle& parent, const Derive& derive) {
+  array_ref view;
+  {
+    const gil_released unlocked;
+    view = derive();
+  }
+  return to_python(std::move(view), parent.writable);
+}
 
 /// `a[i, j]` and `a[i, j] = x`. Any other key goes on to the methods `_select` and `_assign`.
 PyObject* get_item(PyObject* self, PyObject* key);
@@ -87,7 +100,13 @@ void add_copies(nb::module_& core);
 void add_scopes(nb::module_& core);
 void add_dlpack(nb::module_& core);
 void add_handles(nb::module_& core);
-void add_maths(nb::module_& core);
+void add_elementwise(nb::module_& core);
+void add_reductions(nb::module_& core);
+void add_indexing(nb::module_& core);
+void add_sorting(nb::module_& core);
+void add_shapes(nb::module_& core);
+void add_creation(nb::module_& core);
+void add_linalg(nb::module_& core);
 void add_files(nb::module_& core);
 void add_report(nb::module_& core);
 void add_settings(nb::module_& core);

@@ -41,28 +41,6 @@ void copy_out(const array_handle& source, std::uintptr_t address, const index_li
   });
 }
 
-/// Repeats `source` along the dimensions where it has one element or none. The caller has checked
-/// the shapes, and that the two are of different storages.
-void broadcast_into(const array_handle& target, const array_handle& source,
-                    const held_place* given) {
-  const array_ref& to = target.output();
-  run_at(given, [&](const place& at, source_line where) {
-    const detail::access values(source.ref, detail::access_mode::read, at, where, "broadcast");
-    const detail::geometry& from = values.elements();
-    index_list strides(to->elements.dimensions().size());
-    for (int d = 0; d < from.rank; ++d) {
-      strides.at(strides.size() - from.rank + d) =
-          from.extents[d] == 1 ? 0 : from.strides[d] * to->type.size;
-    }
-    detail::memory_view memory =
-        memory_like(to, reinterpret_cast<std::uintptr_t>(values.data()), strides);
-    memory.space = at.device().kind() == device_kind::cpu
-                       ? detail::memory_space{detail::memory_kind::pageable}
-                       : detail::memory_space{detail::memory_kind::device, &at.device().state()};
-    detail::copy({.memory = &memory}, {.array = &to}, to->type.size, &at, where);
-  });
-}
-
 /// `strides` count elements, and `owner` is kept until the library is done with the memory.
 nb::object wrap_memory(std::uintptr_t address, const index_list& extents, const index_list& strides,
                        nb::handle dtype, bool read_only, nb::handle owner, const held_place& at) {
@@ -92,7 +70,6 @@ void fill_with(const array_handle& target, const nb::bytes& value, const held_pl
 void add_copies(nb::module_& core) {
   core.def("copy_in", copy_in, nb::arg(), nb::arg(), nb::arg(), place_argument());
   core.def("copy_out", copy_out);
-  core.def("broadcast_into", broadcast_into, nb::arg(), nb::arg(), place_argument());
   core.def("fill", fill_with, nb::arg(), nb::arg(), place_argument());
   core.def("wrap", wrap_memory);
   core.def("copy", [](const array_handle& source, const array_handle& target) {

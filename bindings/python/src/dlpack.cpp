@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+#include <twin/detail/promotion.hpp>
 #include <utility>
 
 #include "dlpack_abi.hpp"
@@ -20,6 +20,7 @@ constexpr auto type_codes = std::to_array<kind_code>({
     {detail::element_kind::signed_integer, dlpack::type_code::signed_integer},
     {detail::element_kind::unsigned_integer, dlpack::type_code::unsigned_integer},
     {detail::element_kind::real, dlpack::type_code::real},
+    {detail::element_kind::brain_float, dlpack::type_code::brain_float},
     {detail::element_kind::complex, dlpack::type_code::complex},
 });
 
@@ -91,18 +92,20 @@ nb::object export_scope(const scope_handle& handle, int device_type, int device_
 
 nb::object dtype_of_tensor(const dlpack::tensor& contents) {
   const auto found = std::ranges::find(type_codes, contents.code, &kind_code::second);
-  const bool is_complex = contents.code == dlpack::type_code::complex;
-  const int bits = contents.bits;
-  const int least_bits = is_complex ? 64 : (contents.code == dlpack::type_code::real ? 16 : 8);
-  const int most_bits = is_complex ? 128 : (contents.code == dlpack::type_code::boolean ? 8 : 64);
-  if (found == type_codes.end() || contents.lanes != 1 || !std::has_single_bit(contents.bits) ||
-      bits < least_bits || bits > most_bits) {
+  const element_type type{found != type_codes.end() ? found->first : detail::element_kind::other,
+                          contents.bits / 8};
+  if (!detail::is_numeric(type) || contents.lanes != 1 || contents.bits % 8 != 0) {
     const std::string text = "NumPy has no dtype for this tensor's elements: DLPack type code " +
                              std::to_string(static_cast<int>(contents.code)) + " of " +
                              std::to_string(contents.bits) + " bits; convert it first";
     throw nb::buffer_error(text.c_str());
   }
-  return nb::borrow(dtype_of(class_of({found->first, contents.bits / 8})));
+  try {
+    return nb::borrow(dtype_of(class_of(type)));
+  } catch (const nb::python_error& cause) {
+    if (!cause.matches(PyExc_ImportError)) throw;
+    throw nb::buffer_error(nb::str(cause.value()).c_str());
+  }
 }
 
 /// Until the capsule is renamed, an error leaves the tensor to the capsule's own destructor.

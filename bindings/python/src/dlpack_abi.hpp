@@ -10,6 +10,7 @@ enum class type_code : std::uint8_t {
   signed_integer = 0,
   unsigned_integer = 1,
   real = 2,
+  brain_float = 4,
   complex = 5,
   boolean = 6,
 };

@@ -136,6 +136,10 @@ const element_class& class_of(element_type type) {
   if (found.dtype != nullptr) return found;
   numpy_integer = numpy_type("integer");
   numpy_scalar = numpy_type("generic");
+  if (type.kind == detail::element_kind::brain_float) {
+    found.dtype = nb::module_::import_("twinarray._dtypes").attr("bfloat16")().release().ptr();
+    return found;
+  }
   const char letter = std::ranges::find(kind_letters, type.kind, &kind_letter::first)->second;
   const std::string name = letter + std::to_string(type.size);
   found.dtype = nb::module_::import_("numpy").attr("dtype")(name).release().ptr();
@@ -146,9 +150,18 @@ nb::handle dtype_of(const element_class& elements) noexcept { return elements.dt
 
 element_type type_of(nb::handle dtype) {
   const char letter = nb::cast<std::string>(dtype.attr("kind"))[0];
+  const auto size = nb::cast<index>(dtype.attr("itemsize"));
+  if (size == 2 && nb::cast<std::string>(dtype.attr("type").attr("__name__")) == "bfloat16") {
+    return detail::type_of<bfloat16>;
+  }
   const auto found = std::ranges::find(kind_letters, letter, &kind_letter::second);
   if (found == kind_letters.end()) throw nb::type_error("an array cannot hold this dtype");
-  return {found->first, nb::cast<index>(dtype.attr("itemsize"))};
+  return {found->first, size};
+}
+
+bool is_numpy_scalar(nb::handle value) {
+  if (numpy_scalar == nullptr) numpy_scalar = numpy_type("generic");
+  return PyObject_TypeCheck(value.ptr(), numpy_scalar) != 0;
 }
 
 PyObject* get_item(PyObject* self, PyObject* key) {

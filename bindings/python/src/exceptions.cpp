@@ -1,5 +1,6 @@
 // Turns the library's exceptions into those of `twinarray._errors`.
 
+#include <twin/detail/elementwise_core.hpp>
 #include <twin/error.hpp>
 
 #include "interpreter.hpp"
@@ -9,6 +10,8 @@ namespace twin::python {
 namespace {
 
 const char* class_name_of(const error& cause) noexcept {
+  if (dynamic_cast<const index_error*>(&cause)) return "OutOfBoundsError";
+  if (dynamic_cast<const detail::value_too_large*>(&cause)) return "ValueTooLargeError";
   if (dynamic_cast<const shape_error*>(&cause)) return "ShapeError";
   if (dynamic_cast<const access_error*>(&cause)) return "AccessError";
   if (dynamic_cast<const out_of_memory*>(&cause)) return "OutOfMemoryError";

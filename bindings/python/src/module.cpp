@@ -13,7 +13,13 @@ NB_MODULE(_core, core) {
   add_scopes(core);
   add_dlpack(core);
   add_handles(core);
-  add_maths(core);
+  add_elementwise(core);
+  add_reductions(core);
+  add_indexing(core);
+  add_sorting(core);
+  add_shapes(core);
+  add_creation(core);
+  add_linalg(core);
   add_files(core);
   add_report(core);
   add_settings(core);

@@ -1,55 +1,25 @@
 """Arrays that live on the CPU and the GPU at once, and move only what is stale."""
 
-from . import _core, sim
+from typing import TYPE_CHECKING
+
+from . import _core, _elementwise, _reductions, sim
 from ._array import Array
 from ._creation import asarray, from_dlpack, full, ones, zeros
+from ._elementwise import clip, imag, real, round
 from ._errors import (
     AccessError,
     DeviceError,
     Error,
     FormatError,
+    OutOfBoundsError,
     OutOfMemoryError,
     ShapeError,
     SingularMatrixError,
+    ValueTooLargeError,
 )
 from ._files import load, save
-from ._linalg import LUFactors, dot, inverse, lu, solve, vdot
-from ._maths import (
-    abs,
-    abs_argmax,
-    abs_sum,
-    add,
-    argmax,
-    argmin,
-    ceil,
-    conj,
-    cos,
-    cumsum,
-    divide,
-    exp,
-    floor,
-    imag,
-    log,
-    max,
-    maximum,
-    mean,
-    min,
-    minimum,
-    multiply,
-    negate,
-    norm,
-    pow,
-    real,
-    round,
-    sin,
-    sort,
-    sqrt,
-    subtract,
-    sum,
-    tan,
-    tanh,
-    transpose,
-)
+from ._gathering import add_at, nonzero, put, take, take_along_axis
+from ._linalg import LUFactors, dot, inverse, lu, matmul, outer, solve, tensordot, vdot
 from ._native import Handle, from_handle, include_path, library_path, to_handle
 from ._places import (
     Device,
@@ -62,6 +32,9 @@ from ._places import (
     host,
     use,
 )
+from ._random import RandomGenerator
+from ._ranges import arange, eye, linspace
+from ._rearranging import concatenate, pad, repeat, roll, stack, tile, transpose, tril, triu
 from ._report import print_report, reset_report, save_report, time_transfers
 from ._scopes import DeviceScope, HostScope, Scope
 from ._settings import (
@@ -77,7 +50,9 @@ from ._settings import (
     thread_count,
     trim_caches,
 )
+from ._sorting import argsort, bincount, histogram, searchsorted, sort, unique
 from ._state import Status, TransferStats, stats
+from ._views import broadcast_to, diagonal, expand_dims, flip, permute, squeeze
 
 __version__ = _core.version
 
@@ -93,84 +68,125 @@ __all__ = [
     "Host",
     "HostScope",
     "LUFactors",
+    "OutOfBoundsError",
     "OutOfMemoryError",
     "Place",
     "PlaceLike",
+    "RandomGenerator",
     "Scope",
     "ShapeError",
     "SingularMatrixError",
     "Status",
     "Stream",
     "TransferStats",
-    "abs",
-    "abs_argmax",
-    "abs_sum",
-    "add",
-    "argmax",
-    "argmin",
+    "ValueTooLargeError",
+    "add_at",
+    "arange",
+    "argsort",
     "asarray",
-    "ceil",
-    "conj",
-    "cos",
-    "cumsum",
+    "bincount",
+    "broadcast_to",
+    "clip",
+    "concatenate",
     "current_place",
     "default_device",
-    "divide",
+    "diagonal",
     "dot",
-    "exp",
+    "expand_dims",
+    "eye",
     "finish_checks",
-    "floor",
+    "flip",
     "from_dlpack",
     "from_handle",
     "full",
+    "histogram",
     "host",
     "imag",
     "include_path",
     "inverse",
     "is_checking",
     "library_path",
+    "linspace",
     "load",
-    "log",
     "lu",
-    "max",
-    "maximum",
-    "mean",
+    "matmul",
     "memory_budget",
     "memory_in_use",
-    "min",
-    "minimum",
-    "multiply",
-    "negate",
-    "norm",
+    "nonzero",
     "ones",
+    "outer",
+    "pad",
+    "permute",
     "pinned_memory_in_use",
     "pinned_memory_limit",
-    "pow",
     "print_report",
+    "put",
     "real",
+    "repeat",
     "reset_report",
+    "roll",
     "round",
     "save",
     "save_report",
+    "searchsorted",
     "set_memory_budget",
     "set_pinned_memory_limit",
     "set_thread_count",
     "sim",
-    "sin",
     "solve",
     "sort",
-    "sqrt",
+    "squeeze",
+    "stack",
     "stats",
-    "subtract",
-    "sum",
-    "tan",
-    "tanh",
+    "take",
+    "take_along_axis",
+    "tensordot",
     "thread_count",
+    "tile",
     "time_transfers",
     "to_handle",
     "transpose",
+    "tril",
     "trim_caches",
+    "triu",
+    "unique",
     "use",
     "vdot",
     "zeros",
 ]
+
+# The other functions follow from the core's tables.
+_from_tables = {
+    **_elementwise.FUNCTIONS,
+    **_reductions.REDUCTIONS,
+    **_reductions.RUNNING_REDUCTIONS,
+}
+globals().update(_from_tables)
+__all__ += sorted(_from_tables)
+
+if TYPE_CHECKING:
+    sum: _reductions.Reduction
+    prod: _reductions.Reduction
+    mean: _reductions.Reduction
+    var: _reductions.Reduction
+    std: _reductions.Reduction
+    variance: _reductions.Reduction
+    stddev: _reductions.Reduction
+    abs_sum: _reductions.Reduction
+    norm: _reductions.Reduction
+    min: _reductions.Reduction
+    max: _reductions.Reduction
+    argmin: _reductions.Reduction
+    argmax: _reductions.Reduction
+    abs_argmin: _reductions.Reduction
+    abs_argmax: _reductions.Reduction
+    any: _reductions.Reduction
+    all: _reductions.Reduction
+    all_of: _reductions.Reduction
+    count_nonzero: _reductions.Reduction
+    cumsum: _reductions.Running
+    cumprod: _reductions.Running
+    cummin: _reductions.Running
+    cummax: _reductions.Running
+
+    def __getattr__(name: str) -> _elementwise.Function: ...

@@ -9,16 +9,16 @@ from typing import Any, Literal, SupportsIndex, overload
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _core, _creation, _dlpack, _indexing, _numbers, _printing, _scopes, _ufuncs
+from . import _casts, _core, _creation, _dlpack, _indexing, _printing, _scopes, _ufuncs
 from ._dtypes import DType, Order, element_dtype, is_column_major
 from ._errors import AccessError, ShapeError
-from ._operators import Operators
+from ._methods import Methods
 from ._places import Host, PlaceLike, resolve
 from ._scopes import DeviceScope, HostScope, Scope
 from ._state import Status, TransferStats
 
 
-class Array(Operators):
+class Array(Methods):
     """An array that lives on the host and on devices at once, from `asarray`, `zeros` or `load`.
 
     Unless it says otherwise, a member does not wait for a device. One that moves data may raise
@@ -236,7 +236,7 @@ class Array(Operators):
         wanted = element_dtype(dtype)
         if wanted == self.dtype:
             return self.copy("K") if copy else self
-        return _numbers.cast(self, wanted, resolve(place))
+        return _casts.cast(self, wanted, resolve(place))
 
     def fill(self, value: complex | np.generic, place: PlaceLike | None = None) -> None:
         """Sets every element, at `place`, or else where the array is."""
@@ -261,57 +261,16 @@ class Array(Operators):
     @property
     def real(self) -> Array:
         """The real part. Of a complex array it is a copy, read-only so that no write is lost."""
-        return _numbers.part(self, "real", None).as_read_only() if self.dtype.kind == "c" else self
+        return _casts.part(self, "real", None).as_read_only() if self.dtype.kind == "c" else self
 
     @property
     def imag(self) -> Array:
         """A read-only copy of the imaginary part."""
-        return _numbers.part(self, "imag", None).as_read_only()
+        return _casts.part(self, "imag", None).as_read_only()
 
     def conj(self) -> Array:
         """The complex conjugate. As in NumPy, an array that is not complex is its own."""
-        return _ufuncs.apply(np.conjugate, self) if self.dtype.kind == "c" else self
-
-    def _reduce(
-        self, name: str, axis: _numbers.Axis, /, place: PlaceLike | None = None, **options: Any
-    ) -> Array:
-        return _numbers.reduce(name, self, axis, resolve(place), **options)
-
-    def sum(self, axis: _numbers.Axis = None, **options: Any) -> Array:
-        """As `twinarray.sum`. With any more of NumPy's options, it runs on the host."""
-        return self._reduce("sum", axis, **options)
-
-    def mean(self, axis: _numbers.Axis = None, **options: Any) -> Array:
-        """As `twinarray.mean`. With any more of NumPy's options, it runs on the host."""
-        return self._reduce("mean", axis, **options)
-
-    def min(self, axis: _numbers.Axis = None, **options: Any) -> Array:
-        """As `twinarray.min`. With any more of NumPy's options, it runs on the host."""
-        return self._reduce("min", axis, **options)
-
-    def max(self, axis: _numbers.Axis = None, **options: Any) -> Array:
-        """As `twinarray.max`. With any more of NumPy's options, it runs on the host."""
-        return self._reduce("max", axis, **options)
-
-    def argmin(self, axis: int | None = None, **options: Any) -> Array:
-        """As `twinarray.argmin`. With any more of NumPy's options, it runs on the host."""
-        return self._reduce("argmin", axis, **options)
-
-    def argmax(self, axis: int | None = None, **options: Any) -> Array:
-        """As `twinarray.argmax`. With any more of NumPy's options, it runs on the host."""
-        return self._reduce("argmax", axis, **options)
-
-    def cumsum(self, axis: int | None = None, **options: Any) -> Array:
-        """As `twinarray.cumsum`. With any more of NumPy's options, it runs on the host."""
-        return self._reduce("cumsum", axis, **options)
-
-    def all(self, axis: _numbers.Axis = None, **options: Any) -> Array:
-        """As `numpy.all`, on the host. Waits."""
-        return self._reduce("all", axis, **options)
-
-    def any(self, axis: _numbers.Axis = None, **options: Any) -> Array:
-        """As `numpy.any`, on the host. Waits."""
-        return self._reduce("any", axis, **options)
+        return _ufuncs.run(_core.functions["conj"], (self,)) if self.dtype.kind == "c" else self
 
     # Conversions, which wait for the elements that they need
 

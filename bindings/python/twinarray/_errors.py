@@ -15,6 +15,18 @@ class ShapeError(Error, ValueError):
     __module__ = "twinarray"
 
 
+class OutOfBoundsError(ShapeError, IndexError):
+    """An array of indices, or a mask, does not fit the array that it indexes."""
+
+    __module__ = "twinarray"
+
+
+class ValueTooLargeError(Error, OverflowError):
+    """A Python integer does not fit the type that it must take."""
+
+    __module__ = "twinarray"
+
+
 class AccessError(Error):
     """An access conflicts with an open scope, or uses an array or a stream that it may not."""
 

@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _array, _core, _creation, _foreign, _numbers, _on_host
+from . import _array, _casts, _core, _creation, _foreign, _selection
+from ._dtypes import is_numeric
 from ._errors import ShapeError
 
 Pick: TypeAlias = int | slice | None
@@ -16,7 +17,14 @@ Pick: TypeAlias = int | slice | None
 MOST_DIMENSIONS = 8
 
 
-def _basic_picks(key: Any, rank: int) -> list[Pick] | None:
+def is_advanced(part: Any) -> bool:
+    """Whether a part of a key is a list, a mask, or an array that is more than one integer."""
+    return isinstance(part, bool | np.bool_ | list | tuple | range) or (
+        isinstance(part, np.ndarray | _array.Array) and (part.ndim > 0 or part.dtype.kind == "b")
+    )
+
+
+def basic_picks(key: Any, rank: int) -> list[Pick] | None:
     """A pick for each dimension and each new axis, or None if `key` has arrays or lists in it."""
     picks: list[Pick] = []
     ellipsis = None
@@ -27,9 +35,7 @@ def _basic_picks(key: Any, rank: int) -> list[Pick] | None:
             ellipsis = len(picks)
         elif part is None or isinstance(part, slice):
             picks.append(part)
-        elif isinstance(part, bool | np.bool_ | list | tuple | range) or (
-            isinstance(part, np.ndarray | _array.Array) and (part.ndim or part.dtype.kind == "b")
-        ):
+        elif is_advanced(part):
             return None
         else:
             try:
@@ -46,7 +52,7 @@ def _basic_picks(key: Any, rank: int) -> list[Pick] | None:
     return picks[:at] + [slice(None)] * (rank - given) + picks[at:]
 
 
-def _view(array: _array.Array, picks: list[Pick]) -> _array.Array:
+def view_of(array: _array.Array, picks: list[Pick]) -> _array.Array:
     extents = enumerate(array.shape)
     selectors: list[int | range] = []
     shape = []
@@ -70,22 +76,20 @@ def _view(array: _array.Array, picks: list[Pick]) -> _array.Array:
 
 
 def select(array: _array.Array, key: Any) -> Any:
-    picks = _basic_picks(key, array.ndim)
+    picks = basic_picks(key, array.ndim)
     if picks is None:
-        return _on_host.run(operator.getitem, array, key)
-    view = _view(array, picks)
+        return _selection.select(array, key)
+    view = view_of(array, picks)
     has_ellipsis = any(part is Ellipsis for part in (key if isinstance(key, tuple) else (key,)))
     return view if view.ndim or has_ellipsis else view[()]
 
 
 def assign(array: _array.Array, key: Any, value: Any) -> None:
-    picks = _basic_picks(key, array.ndim)
+    picks = basic_picks(key, array.ndim)
     if picks is None:
-        # A copy, as NumPy does not look for overlap under every kind of key.
-        values = value.numpy() if isinstance(value, _array.Array) else value
-        _on_host.run(operator.setitem, array, key, values, changes_first=True)
+        _selection.assign(array, key, value)
     else:
-        write(_view(array, picks), value)
+        write(view_of(array, picks), value)
 
 
 def exchange(array: _array.Array, key: Any, value: Any) -> Any:
@@ -96,10 +100,10 @@ def exchange(array: _array.Array, key: Any, value: Any) -> Any:
     old = _core.exchange(array, key, value)
     if old is not None:
         return old
-    picks = _basic_picks(key, array.ndim)
+    picks = basic_picks(key, array.ndim)
     if picks is None or not all(isinstance(pick, int) for pick in picks):
         raise IndexError(f"an exchange takes an integer for each of {array.ndim} dimensions")
-    return _core.exchange(_view(array, picks), (), value)
+    return _core.exchange(view_of(array, picks), (), value)
 
 
 def element_of(value: Any, array: _array.Array) -> Any:
@@ -109,14 +113,10 @@ def element_of(value: Any, array: _array.Array) -> Any:
     return cell[0]
 
 
-def _fitted(values: Any, shape: tuple[int, ...]) -> Any:
-    """`values` without extra leading ones. Raises ShapeError unless they broadcast to `shape`."""
-    given = values.shape
-    while values.ndim > len(shape) and values.shape[0] == 1:
+def without_leading_ones(values: Any, rank: int) -> Any:
+    """NumPy's assignment lets values have more dimensions than `rank`, if they are of extent 1."""
+    while values.ndim > rank and values.shape[0] == 1:
         values = values[0, ...]
-    ends = zip(reversed(values.shape), reversed(shape), strict=False)
-    if values.ndim > len(shape) or any(have not in (1, want) for have, want in ends):
-        raise ShapeError(f"could not broadcast values of shape {given} into shape {shape}")
     return values
 
 
@@ -125,25 +125,30 @@ def write(target: _array.Array, value: Any, place: _core.Place | None = None) ->
     if not isinstance(value, _array.Array) and (memory := _foreign.tensor_memory(value)):
         value = memory.copy()
     if isinstance(value, _array.Array):
-        source = _fitted(value, target.shape)
-        if source.dtype != target.dtype:
-            source = _numbers.cast(source, target.dtype, place)
-        if source.shape == target.shape:
+        source = _casts.convertible(without_leading_ones(value, target.ndim), target.dtype, place)
+        if source.dtype == target.dtype and source.shape == target.shape:
             _core.copy(source, target)
+        elif is_numeric(target.dtype):
+            _core.assign(target, source, place)
         else:
-            _core.broadcast_into(target, source.copy(), place)
+            _core.copy(_core.broadcast_to(source.copy(), target.shape), target)
         return
 
     if isinstance(value, int | float | complex | np.generic):
         value = element_of(value, target)
-    values = _fitted(np.asarray(value, target.dtype), target.shape)
+    given = np.asarray(value, target.dtype)
+    values = without_leading_ones(given, target.ndim)
+    try:
+        spread = np.broadcast_to(values, target.shape) if values.ndim else values
+    except ValueError:
+        text = f"could not broadcast values of shape {given.shape} into shape {target.shape}"
+        raise ShapeError(text) from None
     if target.ndim == 0:
         target[()] = values[()]
     elif values.size == 1:
         _core.fill(target, values.tobytes(), None)
     else:
-        values = np.broadcast_to(values, target.shape)
-        _core.copy_in(target, _foreign.address_of(values), values.strides, None)
+        _core.copy_in(target, _foreign.address_of(spread), spread.strides, None)
 
 
 def reshape(array: _array.Array, shape: _creation.ShapeLike, copy: bool | None) -> _array.Array:

@@ -6,53 +6,126 @@ missing.
 
 from __future__ import annotations
 
+import operator
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core, _indexing, _numbers, _on_host, _ufuncs
-from ._array import Array
-from ._creation import asarray
-from ._dtypes import NUMBERS, DType
-from ._maths import checked_output
+from . import _array, _casts, _core, _creation, _indexing, _on_host, _ufuncs
+from ._dtypes import BLAS_TYPES, DType, is_numeric
+from ._errors import ShapeError
+from ._operands import as_operand, axes_of, checked_output, for_core
 from ._places import PlaceLike, resolve
 
 
+def _are_numeric(*operands: Any) -> bool:
+    return all(isinstance(each, _array.Array) and is_numeric(each.dtype) for each in operands)
+
+
+def product(a: Any, b: Any, out: _array.Array | None, place: _core.Place | None) -> _array.Array:
+    """`numpy.matmul(a, b, out=out)`."""
+    left, right = for_core(as_operand(a), place), for_core(as_operand(b), place)
+    if not _are_numeric(left, right) or (out is not None and not _are_numeric(out)):
+        result: _array.Array = _on_host.run(np.matmul, left, right, out=out)
+        return result
+    if out is not None:
+        if not left.dtype == right.dtype == out.dtype:
+            _ufuncs.require_loop(np.matmul, (left, right), out)
+        _core.matmul_into(out, left, right, place)
+        return out
+    # BLAS has its own routines for vectors.
+    is_plain = left.dtype == right.dtype in BLAS_TYPES and {left.ndim, right.ndim} <= {1, 2}
+    return (_core.dot if is_plain else _core.matmul)(left, right, place)
+
+
+def matmul(
+    a: ArrayLike,
+    b: ArrayLike,
+    /,
+    *,
+    out: _array.Array | None = None,
+    place: PlaceLike | None = None,
+) -> _array.Array:
+    """`a @ b`: the products of the last two axes, while the others broadcast. Does not wait."""
+    return product(_creation.asarray(a), _creation.asarray(b), checked_output(out), resolve(place))
+
+
 def dot(
-    a: ArrayLike, b: ArrayLike, /, *, out: Array | None = None, place: PlaceLike | None = None
-) -> Array:
-    """As `numpy.dot`. Vectors and matrices are multiplied at `place`, and it does not wait."""
-    left, right, target = asarray(a), asarray(b), checked_output(out)
+    a: ArrayLike,
+    b: ArrayLike,
+    /,
+    *,
+    out: _array.Array | None = None,
+    place: PlaceLike | None = None,
+) -> _array.Array:
+    """As `numpy.dot`. Does not wait."""
+    left, right, target = _creation.asarray(a), _creation.asarray(b), checked_output(out)
     if 0 in (left.ndim, right.ndim):
-        return _ufuncs.apply(np.multiply, left, right, out=target, place=resolve(place))
+        return _ufuncs.run(_core.functions["multiply"], (left, right), target, resolve(place))
     if right.ndim <= 2:
-        return _ufuncs.apply(np.matmul, left, right, out=target, place=resolve(place))
-    result: Array = _on_host.run(np.dot, left, right, out=target)
+        return product(left, right, target, resolve(place))
+    if target is None and _are_numeric(left, right):
+        return _core.tensordot(left, right, [-1], [-2], resolve(place))
+    result: _array.Array = _on_host.run(np.dot, left, right, out=target)
     return result
 
 
-def vdot(a: ArrayLike, b: ArrayLike, /, *, place: PlaceLike | None = None) -> Array:
-    """The sum of `conj(a) * b` over all the elements. Does not wait."""
-    left, right, at = asarray(a), asarray(b), resolve(place)
-    dtype = np.result_type(left.dtype, right.dtype)
-    if dtype not in NUMBERS:
-        result: Array = _on_host.run(np.vdot, left, right)
+def outer(a: ArrayLike, b: ArrayLike, /, *, place: PlaceLike | None = None) -> _array.Array:
+    """The matrix of `a[i] * b[j]`, over all the elements of each. Does not wait."""
+    left, right = _creation.asarray(a), _creation.asarray(b)
+    if _are_numeric(left, right):
+        return _core.outer(left, right, resolve(place))
+    result: _array.Array = _on_host.run(np.outer, left, right)
+    return result
+
+
+def tensordot(
+    a: ArrayLike,
+    b: ArrayLike,
+    /,
+    axes: int | Sequence[int | Sequence[int]] = 2,
+    *,
+    place: PlaceLike | None = None,
+) -> _array.Array:
+    """As `numpy.tensordot`: sums the products over pairs of axes. Does not wait."""
+    left, right = _creation.asarray(a), _creation.asarray(b)
+    if not _are_numeric(left, right):
+        result: _array.Array = _on_host.run(np.tensordot, left, right, axes)
         return result
-    x, y = (_indexing.flat(_numbers.cast(each, dtype, at)) for each in (left, right))
-    return _core.vdot(x, y, at)
+    if not isinstance(axes, Sequence):
+        if (count := operator.index(axes)) < 0:
+            raise ShapeError(f"tensordot cannot sum over {count} axes")
+        axes = range(-count, 0), range(count)
+    of_left, of_right = axes
+    summed = axes_of(of_left, left.ndim), axes_of(of_right, right.ndim)
+    return _core.tensordot(left, right, *summed, resolve(place))
 
 
-def _solver_dtype(*arrays: Array) -> DType:
+def vdot(a: ArrayLike, b: ArrayLike, /, *, place: PlaceLike | None = None) -> _array.Array:
+    """The sum of `conj(a) * b` over all the elements. Does not wait."""
+    left, right, at = _creation.asarray(a), _creation.asarray(b), resolve(place)
+    dtype = _core.functions["multiply"].result_type((left, right))
+    if dtype is None:
+        result: _array.Array = _on_host.run(np.vdot, left, right)
+        return result
+    x, y = (_indexing.flat(_casts.cast(each, dtype, at)) for each in (left, right))
+    return (_core.vdot if dtype in BLAS_TYPES else _core.matmul)(x, y, at)
+
+
+def _solver_dtype(*arrays: _array.Array) -> DType:
     dtype = np.result_type(*("f8" if a.dtype.kind in "biu" else a.dtype for a in arrays))
-    if dtype not in NUMBERS:
+    if dtype not in BLAS_TYPES:
         raise TypeError(f"solves take float32, float64 and their complex types, not {dtype}")
     return dtype
 
 
-def solve(a: ArrayLike, b: ArrayLike, /, *, place: PlaceLike | None = None) -> Array:
+def solve(a: ArrayLike, b: ArrayLike, /, *, place: PlaceLike | None = None) -> _array.Array:
     """The `x` of `a @ x = b`, for a vector or each column of a matrix. Waits and raises as `lu`."""
-    left, right, at = asarray(a), asarray(b), resolve(place)
+    left, right, at = _creation.asarray(a), _creation.asarray(b), resolve(place)
     dtype = _solver_dtype(left, right)
-    return _core.solve(_numbers.cast(left, dtype, at), _numbers.cast(right, dtype, at), at)
+    return _core.solve(_casts.cast(left, dtype, at), _casts.cast(right, dtype, at), at)
 
 
 class LUFactors:
@@ -64,37 +137,37 @@ class LUFactors:
         self._factors = factors
         self._dtype = dtype
 
-    def solve(self, b: ArrayLike, /, *, place: PlaceLike | None = None) -> Array:
+    def solve(self, b: ArrayLike, /, *, place: PlaceLike | None = None) -> _array.Array:
         """The `x` of `a @ x = b`, in the matrix's type. Does not wait.
 
         Raises TypeError if `b` is complex and the matrix is not.
         """
-        right, at = asarray(b), resolve(place)
+        right, at = _creation.asarray(b), resolve(place)
         if not np.can_cast(right.dtype, self._dtype, "same_kind"):
             raise TypeError(f"factors of {self._dtype} cannot solve for {right.dtype}")
-        return self._factors.solve(_numbers.cast(right, self._dtype, at), at)
+        return _core.solve(self._factors, _casts.cast(right, self._dtype, at), at)
 
-    def inverse(self, *, place: PlaceLike | None = None) -> Array:
+    def inverse(self, *, place: PlaceLike | None = None) -> _array.Array:
         """The inverse of the matrix. Does not wait."""
-        return self._factors.solve(None, resolve(place))
+        return _core.solve(self._factors, None, resolve(place))
 
     def rcond(self, *, place: PlaceLike | None = None) -> float:
         """An estimate of the reciprocal of the 1-norm condition number. Waits for a few solves."""
-        return self._factors.rcond(resolve(place))
+        return _core.rcond(self._factors, resolve(place))
 
     def log_determinant(self, *, place: PlaceLike | None = None) -> tuple[complex, float]:
         """The determinant as its sign and the logarithm of its magnitude. Waits for the pivots."""
-        real, imaginary, log_abs = self._factors.log_determinant(resolve(place))
+        real, imaginary, log_abs = _core.log_determinant(self._factors, resolve(place))
         return complex(real, imaginary) if self._dtype.kind == "c" else real, log_abs
 
 
 def lu(a: ArrayLike, /, *, place: PlaceLike | None = None) -> LUFactors:
     """Factorises a copy of `a`, and waits. Raises SingularMatrixError for a pivot of exactly 0."""
-    matrix, at = asarray(a), resolve(place)
+    matrix, at = _creation.asarray(a), resolve(place)
     dtype = _solver_dtype(matrix)
-    return LUFactors(_core.lu(_numbers.cast(matrix, dtype, at), at), dtype)
+    return LUFactors(_core.lu(_casts.cast(matrix, dtype, at), at), dtype)
 
 
-def inverse(a: ArrayLike, /, *, place: PlaceLike | None = None) -> Array:
+def inverse(a: ArrayLike, /, *, place: PlaceLike | None = None) -> _array.Array:
     """The inverse of `a`. Waits and raises as `lu` does."""
     return lu(a, place=place).inverse(place=place)

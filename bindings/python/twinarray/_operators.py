@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 
 from . import _array, _core, _on_host, _ufuncs
-from ._dtypes import NUMBERS
+from ._operands import is_operand
 
 Unary: TypeAlias = "Callable[[Any], _array.Array]"
 Binary: TypeAlias = "Callable[[Any, Any], _array.Array]"
@@ -17,24 +17,35 @@ Divmod: TypeAlias = "Callable[[Any, Any], tuple[_array.Array, _array.Array]]"
 
 
 def _unary(ufunc: np.ufunc) -> Unary:
-    return lambda self: _ufuncs.apply(ufunc, self)
+    row = _ufuncs.ROWS[ufunc]
+    return lambda self: _ufuncs.run(row, (self,))
+
+
+def _plain_row(ufunc: np.ufunc) -> _core.Function | None:
+    """The row that an operator tries first, unless NumPy has rules of its own for this ufunc."""
+    return None if ufunc is np.power else _ufuncs.ROWS.get(ufunc)
 
 
 def _binary(ufunc: np.ufunc, reflected: bool = False) -> Binary:
+    row = _plain_row(ufunc)
+
     def method(self: _array.Array, other: Any) -> Any:
-        if not _ufuncs.is_operand(other):
-            return NotImplemented
         operands = (other, self) if reflected else (self, other)
-        return _ufuncs.apply(ufunc, *operands)
+        if row is not None and (result := _core.apply(row, operands, None)) is not None:
+            return result
+        return _ufuncs.apply(ufunc, *operands) if is_operand(other) else NotImplemented
 
     return method
 
 
 def _in_place(ufunc: np.ufunc) -> Binary:
     """Never NotImplemented: Python would bind the name to a new object, and write nothing."""
+    row = _plain_row(ufunc)
 
     def method(self: _array.Array, other: Any) -> Any:
-        if _ufuncs.is_operand(other):
+        if row is not None and _core.apply_into(row, self, (self, other), None, None):
+            return self
+        if is_operand(other):
             return _ufuncs.apply(ufunc, self, other, out=self)
         return ufunc(self, other, out=(self,))
 
@@ -45,7 +56,7 @@ def _equality(ufunc: np.ufunc, compare: Callable[[Any, Any], Any]) -> Binary:
     """NumPy deals with other operands. After NotImplemented, Python would compare identities."""
 
     def method(self: _array.Array, other: Any) -> Any:
-        if _ufuncs.is_operand(other):
+        if is_operand(other):
             return _ufuncs.apply(ufunc, self, other)
         if getattr(other, "__array_ufunc__", True) is None:  # It asks to compare for itself.
             return NotImplemented
@@ -59,8 +70,10 @@ def _power() -> Binary:
     power = _binary(np.power)
 
     def method(self: _array.Array, other: Any) -> Any:
-        if type(other) in _ufuncs.WEAK_TYPES and self.dtype not in NUMBERS:
-            return _on_host.run(operator.pow, self, other)
+        if type(other) is int and other == 2 and self.dtype.kind == "b":
+            return _ufuncs.apply(np.square, self)
+        if type(other) is float and other == 0.5 and self.dtype.kind == "f":
+            return _ufuncs.apply(np.sqrt, self)
         return power(self, other)
 
     return method

@@ -104,6 +104,9 @@ class Scope:
             view.flags.writeable = not self._scope.is_read_only()
         else:
             view = np.asarray(_ViewBase(self._interface(), self._scope.keep_memory()))
+            if view.dtype != self._dtype:  # The interface calls bfloat16 raw bytes.
+                self._views.append(view)
+                view = view.view(self._dtype)
         self._views.append(view)
         return view
 

@@ -1,160 +1,155 @@
-"""Runs NumPy's ufuncs on arrays, with NumPy's promotion and broadcasting, on a device if it can."""
+"""Runs the core's elementwise functions, and leaves to NumPy on the host what the core refuses."""
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from . import _array, _core, _creation, _indexing, _numbers, _on_host
-from ._dtypes import NUMBERS, DType
-from ._errors import ShapeError
+from . import _array, _core, _linalg, _on_host, _reductions
+from ._dtypes import DType, is_inexact
+from ._operands import WEAK_TYPES, as_operand, for_core, is_operand
 
-#: The ufuncs that the devices have, with the kinds of number that each takes there.
-KERNELS: dict[np.ufunc, str] = {
-    getattr(np, name): kinds
-    for kinds, names in {
-        "ifc": "add subtract multiply power negative absolute conjugate matmul",
-        "if": "minimum maximum",
-        "fc": "divide sqrt exp log sin cos tan tanh",
-        "f": "floor ceil rint",
-    }.items()
-    for name in names.split()
+#: The row of the core's table for each of NumPy's ufuncs that has one.
+ROWS: dict[np.ufunc, _core.Function] = {
+    ufunc: row
+    for row in _core.functions.values()
+    if isinstance(ufunc := getattr(np, row.numpy_name, None), np.ufunc)
 }
 
-#: Python's own numbers, which take the type of the array beside them.
-WEAK_TYPES = (int, float, complex)
+POWER, MULTIPLY, SQRT = ROWS[np.power], ROWS[np.multiply], ROWS[np.sqrt]
 
 
-def is_operand(value: object) -> bool:
-    """Whether an operator takes `value`, rather than leave the work to that one's own type."""
-    known = (_array.Array, int, float, complex, np.generic, list, tuple, range, np.memmap)
-    return isinstance(value, known) or type(value) is np.ndarray
+def _has_negative(exponent: Any, place: _core.Place | None) -> bool:
+    if not isinstance(exponent, _array.Array):
+        return bool(exponent < 0)
+    if exponent.dtype.kind != "i" or exponent.size == 0:
+        return False
+    return bool(_reductions.reduce("min", exponent, place=place).item() < 0)
 
 
-def _as_operand(value: Any) -> Any:
-    if isinstance(value, _array.Array) or type(value) in WEAK_TYPES:
-        return value
-    return np.asarray(value)
-
-
-def _is_host_number(operand: Any) -> bool:
-    return not isinstance(operand, _array.Array) and np.ndim(operand) == 0
-
-
-def _on_device(operand: Any, dtype: DType, place: _core.Place | None) -> _array.Array:
-    if isinstance(operand, _array.Array):
-        return operand if operand.dtype == dtype else _numbers.cast(operand, dtype, place)
-    return _creation.host_memory(operand, dtype, None).copy(None, place or _core.current_place())
-
-
-def _kernel_operand(
-    operand: Any, dtype: DType, shape: tuple[int, ...], place: _core.Place | None
-) -> _array.Array | bytes:
-    if _is_host_number(operand):
-        return np.asarray(operand, dtype).tobytes()
-    array = _on_device(operand, dtype, place)
-    if array.shape in (shape, ()):
-        return array
-    spread = _core.zeros(shape, dtype, False)
-    _core.broadcast_into(spread, array, place)
-    return spread
-
-
-def _common_shape(name: str, operands: Sequence[Any], out: _array.Array | None) -> tuple[int, ...]:
-    shapes = [getattr(operand, "shape", ()) for operand in operands]
-    if out is not None:
-        shapes.append(out.shape)
-    distinct = set(shapes) - {()}
-    try:
-        shape = distinct.pop() if len(distinct) == 1 else np.broadcast_shapes(*shapes)
-    except ValueError:
-        listed = " and ".join(map(str, shapes))
-        raise ShapeError(f"{name}: the shapes {listed} do not broadcast together") from None
-    if out is not None and shape != out.shape:
-        raise ShapeError(f"{name}: the result has shape {shape}, but the output has {out.shape}")
-    return shape
-
-
-def _require_natural_exponent(exponent: Any, place: _core.Place | None) -> None:
-    if isinstance(exponent, _array.Array):
-        exponent = _numbers.reduce("min", exponent, place=place).item() if exponent.size else 0
-    if np.any(np.less(exponent, 0)):
-        raise ValueError("Integers to negative integer powers are not allowed.")
-
-
-def _map(
-    ufunc: np.ufunc,
-    operands: Sequence[Any],
-    dtype: DType,
-    result_dtype: DType,
+def _call(
+    row: _core.Function,
+    operands: tuple[Any, ...],
     out: _array.Array | None,
     place: _core.Place | None,
-) -> _array.Array:
-    shape = _common_shape(ufunc.__name__, operands, out)
-    if ufunc is np.power and dtype.kind == "i" and 0 not in shape:
-        _require_natural_exponent(operands[1], place)
-    if ufunc is np.power and _is_host_number(operands[1]):
-        # NumPy takes these short cuts too, and `sqrt` differs from `pow` at -0 and -inf.
-        if operands[1] == 2:
-            ufunc, operands = np.multiply, [_on_device(operands[0], dtype, place)] * 2
-        elif operands[1] == 0.5:
-            ufunc, operands = np.sqrt, operands[:1]
-    inputs = [_kernel_operand(operand, dtype, shape, place) for operand in operands]
-    if all(isinstance(each, bytes) for each in inputs):
-        inputs[0] = _on_device(operands[0], dtype, place)
-    function = _core.Function[ufunc.__name__]
-    second = inputs[1] if len(inputs) == 2 else None
-    if out is None or out.dtype != result_dtype:
-        return _core.map(function, inputs[0], second, place)
-    _core.map_into(out, function, inputs[0], second, place)
-    return out
+    at_least: DType | None = None,
+) -> _array.Array | None:
+    if out is None:
+        return _core.apply(row, operands, place)
+    return out if _core.apply_into(row, out, operands, at_least, place) else None
 
 
-def _matmul(
-    operands: Sequence[Any], dtype: DType, out: _array.Array | None, place: _core.Place | None
+def _power(
+    operands: tuple[Any, ...], out: _array.Array | None, place: _core.Place | None
+) -> _array.Array | None:
+    base, exponent = operands
+    dtype = POWER.result_type(operands)
+    if dtype is None:
+        return None
+    is_array = isinstance(base, _array.Array)
+    if dtype.kind == "i" and (not is_array or base.size) and _has_negative(exponent, place):
+        if out is not None:
+            require_loop(np.power, operands, out)
+        raise ValueError("Integers to negative integer powers are not allowed.")
+    if not is_array or isinstance(exponent, _array.Array):
+        return _call(POWER, operands, out, place)
+
+    # NumPy takes these short cuts too, and `sqrt` differs from `pow` at -0 and -inf.
+    is_root = exponent == 0.5 and dtype.itemsize > 2
+    if not is_root and exponent != 2:
+        return _call(POWER, operands, out, place)
+    if out is None and base.dtype != dtype:
+        out = _core.zeros(base.shape, dtype, _core.is_column_major(base))
+    row, inputs = (SQRT, (base,)) if is_root else (MULTIPLY, (base, base))
+    return _call(row, inputs, out, place, dtype)
+
+
+def _in_core(
+    row: _core.Function,
+    operands: tuple[Any, ...],
+    out: _array.Array | None,
+    place: _core.Place | None,
+) -> _array.Array | None:
+    """None if the core does not take these operands, or this type of output."""
+    return _power(operands, out, place) if row is POWER else _call(row, operands, out, place)
+
+
+def require_loop(
+    ufunc: np.ufunc, operands: Sequence[Any], out: _array.Array | None
+) -> tuple[DType, ...]:
+    """The types that NumPy would compute in. If it has none it raises, before any data moves."""
+    types = [
+        type(each) if type(each) in WEAK_TYPES else as_operand(each).dtype for each in operands
+    ]
+    return ufunc.resolve_dtypes((*types, None if out is None else out.dtype))
+
+
+def _with_huge_as_float(operand: Any, dtype: DType) -> Any:
+    if type(operand) is int and is_inexact(dtype) and dtype.char not in "gG":
+        with contextlib.suppress(OverflowError):
+            return float(operand)
+    return operand
+
+
+def _on_host_into(function: Any, operands: Sequence[Any], out: _array.Array | None) -> Any:
+    options: dict[str, Any] = {} if out is None else {"out": out}
+    return _on_host.run(function, *operands, **options)
+
+
+def run(
+    row: _core.Function,
+    given: tuple[Any, ...],
+    out: _array.Array | None = None,
+    place: _core.Place | None = None,
 ) -> _array.Array:
-    a, b = (_on_device(operand, dtype, place) for operand in operands)
-    if out is None or out.dtype != dtype:
-        product = _core.dot(a, b, place)
-        if out is not None and out.shape != product.shape:
-            raise ShapeError(f"the product has shape {product.shape}, the output {out.shape}")
-        return product
-    _core.dot_into(out, a, b, place)
-    return out
+    """One function of the table, on anything that NumPy would take."""
+    if (result := _in_core(row, given, out, place)) is not None:
+        return result
+    operands = [as_operand(each) for each in given]
+    converted = tuple(for_core(each, place) for each in operands)
+    if (result := _in_core(row, converted, out, place)) is not None:
+        return result
+
+    function = getattr(np, row.numpy_name, None)
+    if isinstance(function, np.ufunc):
+        loop = require_loop(function, operands, out)
+        converted = tuple(map(_with_huge_as_float, converted, loop))
+        if (result := _in_core(row, converted, out, place)) is not None:
+            return result
+    elif function is None or (out is not None and row.result_type(converted) is not None):
+        types = ", ".join(str(getattr(each, "dtype", type(each).__name__)) for each in operands)
+        into = "" if out is None else f" with an output of {out.dtype}"
+        raise TypeError(f"{row.name} is not defined for {types}{into}")
+    on_host: _array.Array = _on_host_into(function, operands, out)
+    return on_host
 
 
 def apply(
     ufunc: np.ufunc, *given: Any, out: _array.Array | None = None, place: _core.Place | None = None
-) -> _array.Array:
+) -> Any:
     """`ufunc(*given, out=out)`. A ufunc of two outputs takes no `out`, and gives a tuple."""
-    operands = [_as_operand(each) for each in given]
-    if ufunc in KERNELS:
-        types = [type(each) if type(each) in WEAK_TYPES else each.dtype for each in operands]
-        dtype, *_, result_dtype = ufunc.resolve_dtypes((*types, None if out is None else out.dtype))
-        if dtype in NUMBERS and dtype.kind in KERNELS[ufunc]:
-            result = None
-            if ufunc is not np.matmul:
-                result = _map(ufunc, operands, dtype, result_dtype, out, place)
-            elif all(getattr(each, "ndim", 0) in (1, 2) for each in operands):
-                result = _matmul(operands, dtype, out, place)
-            if result is not None and out is not None and result is not out:
-                _indexing.write(out, result, place)
-            if result is not None:
-                return result if out is None else out
-    options: dict[str, Any] = {} if out is None else {"out": out}
-    on_host: _array.Array = _on_host.run(ufunc, *operands, **options)
-    return on_host
+    if (row := ROWS.get(ufunc)) is not None:
+        return run(row, given, out, place)
+    if ufunc is np.matmul:
+        return _linalg.product(given[0], given[1], out, place)
+    operands = [as_operand(each) for each in given]
+    if ufunc is np.divmod:
+        converted = tuple(for_core(each, place) for each in operands)
+        if ROWS[np.remainder].result_type(converted) is not None:
+            return tuple(run(ROWS[f], converted, None, place) for f in (np.floor_divide, np.mod))
+    return _on_host_into(ufunc, operands, out)
 
 
 def dispatch(ufunc: np.ufunc, method: str, inputs: Sequence[Any], options: dict[str, Any]) -> Any:
     """`__array_ufunc__`."""
     outputs = options.get("out", ())
     for each in (*inputs, *outputs):
-        if hasattr(each, "__array_ufunc__") and not isinstance(each, _array.Array | np.ndarray):
+        if not isinstance(each, _array.Array | np.ndarray) and hasattr(each, "__array_ufunc__"):
             return NotImplemented
-    is_plain = method == "__call__" and ufunc.nout == 1 and options.keys() <= {"out"}
+    is_plain = method == "__call__" and options.keys() <= ({"out"} if ufunc.nout == 1 else set())
     is_ours = all(map(is_operand, inputs)) and all(isinstance(o, _array.Array) for o in outputs)
     if is_plain and is_ours:
         return apply(ufunc, *inputs, out=outputs[0] if outputs else None)

@@ -1,0 +1,80 @@
+// Products and solves.
+
+#include <nanobind/stl/tuple.h>
+
+#include <tuple>
+#include <twin/detail/linalg_core.hpp>
+
+#include "calls.hpp"
+
+namespace twin::python {
+
+namespace {
+
+namespace linalg = detail::linalg;
+
+void add_products(nb::module_& core) {
+  add_operation(
+      core, "twin::matmul", +[](const op_call& how, const array_ref& a, const array_ref& b) {
+        return linalg::matmul(a, b, how);
+      });
+  add_operation(
+      core, "twin::matmul_into",
+      +[](const op_call& how, const array_handle& out, const array_ref& a, const array_ref& b) {
+        linalg::matmul_into(out.output(), a, b, how);
+      });
+  add_operation(
+      core, "twin::dot", +[](const op_call& how, const array_ref& a, const array_ref& b) {
+        return linalg::multiply(a, b, how);
+      });
+  add_operation(
+      core, "twin::outer", +[](const op_call& how, const array_ref& a, const array_ref& b) {
+        return linalg::outer(a, b, how);
+      });
+  add_operation(
+      core, "twin::tensordot",
+      +[](const op_call& how, const array_ref& a, const array_ref& b, const axis_numbers& axes_of_a,
+          const axis_numbers& axes_of_b) {
+        return linalg::tensordot(a, b, axes_of_a, axes_of_b, how);
+      });
+  add_operation(
+      core, "twin::vdot", +[](const op_call& how, const array_ref& x, const array_ref& y) {
+        array_ref out = detail::make_array(x->type, {}, layout::row_major, how.where);
+        linalg::vdot_into(out, x, y, how);
+        return out;
+      });
+}
+
+void add_solves(nb::module_& core) {
+  using factors = linalg::factorisation;
+  const nb::class_<factors> opaque(core, "Factors");
+  add_operation(
+      core, "twin::lu",
+      +[](const op_call& how, const array_ref& a) { return linalg::factorise(a, how); });
+  add_operation(
+      core, "twin::solve", +[](const op_call& how, const array_ref& a, const array_ref& b) {
+        return linalg::solve(nullptr, a, b, how);
+      });
+  add_operation(
+      core, "twin::solve",
+      +[](const op_call& how, const factors& lu, const std::optional<array_ref>& b) {
+        return linalg::solve(nullptr, lu, b.value_or(nullptr), how);
+      });
+  add_operation(
+      core, "twin::rcond",
+      +[](const op_call& how, const factors& lu) { return linalg::rcond(lu, how); });
+  add_operation(
+      core, "twin::log_determinant", +[](const op_call& how, const factors& lu) {
+        const auto [sign, log_abs] = linalg::log_determinant(lu, how);
+        return std::tuple(sign.real(), sign.imag(), log_abs);
+      });
+}
+
+}  // namespace
+
+void add_linalg(nb::module_& core) {
+  add_products(core);
+  add_solves(core);
+}
+
+}  // namespace twin::python

@@ -1,0 +1,144 @@
+"""Keys with lists, integer arrays and masks in them: NumPy's advanced indexing."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _array, _casts, _core, _creation, _foreign, _indexing, _on_host
+from ._dtypes import is_numeric
+from ._errors import OutOfBoundsError, ShapeError
+
+
+def _as_part(part: Any) -> Any:
+    """An `Array` for an array, a list or a boolean, and anything else as it is."""
+    if not _indexing.is_advanced(part):
+        return part
+    if not isinstance(part, _array.Array | np.ndarray):
+        part = np.asarray(part, np.intp if np.size(part) == 0 else None)
+    if part.dtype.kind not in "biu":
+        raise IndexError(f"an array that is an index holds integers or booleans, not {part.dtype}")
+    return _creation.asarray(part)
+
+
+def _is_mask(part: Any) -> bool:
+    return isinstance(part, _array.Array) and part.dtype.kind == "b"
+
+
+def _is_array(part: Any) -> bool:
+    return isinstance(part, _array.Array) and part.ndim > 0
+
+
+class _Selection:
+    """A view by the basic parts of a key, in which the arrays index the axes from `axis` on."""
+
+    def __init__(self, array: _array.Array, parts: list[Any]) -> None:
+        # An array stands for whole slices, each its own object so that it can be found again.
+        slices = {
+            i: [slice(None) for _ in range(part.ndim if _is_mask(part) else 1)]
+            for i, part in enumerate(parts)
+            if _is_array(part)
+        }
+        key = tuple(each for i, part in enumerate(parts) for each in slices.get(i, [part]))
+        picks = _indexing.basic_picks(key, array.ndim)
+        assert picks is not None
+        view = _indexing.view_of(array, picks)
+        kept = [id(pick) for pick in picks if not isinstance(pick, int)]
+        indexed = [kept.index(id(each)) for group in slices.values() for each in group]
+
+        self.parts: list[_array.Array] = [parts[i] for i in slices]
+        for part, group in zip(self.parts, slices.values(), strict=True):
+            first = kept.index(id(group[0]))
+            extents = view.shape[first : first + len(group)]
+            if _is_mask(part) and part.shape != extents:
+                raise OutOfBoundsError(
+                    f"a mask of shape {part.shape} cannot index axes of {extents}"
+                )
+
+        # The indices' axes stay in place if arrays and integers are neighbours, else go first.
+        at = [
+            i
+            for i, part in enumerate(parts)
+            if not (part is None or part is Ellipsis or isinstance(part, slice))
+        ]
+        self.axis = indexed[0] if at[-1] - at[0] < len(at) else 0
+        others = [axis for axis in range(view.ndim) if axis not in indexed]
+        order = others[: self.axis] + indexed + others[self.axis :]
+        self.view = view if order == sorted(order) else _core.permute(view, order)
+        self.rank = len(others) + max(1 if _is_mask(each) else each.ndim for each in self.parts)
+
+    def leading_mask(self) -> _array.Array | None:
+        is_alone = len(self.parts) == 1 and self.axis == 0 and _is_mask(self.parts[0])
+        return self.parts[0] if is_alone else None
+
+    def lists(self) -> list[_array.Array]:
+        found: list[_array.Array] = []
+        for part in self.parts:
+            found += list(_core.nonzero(part, None)) if _is_mask(part) else [part]
+        return found
+
+    def mode(self) -> _core.IndexMode:
+        """The indices that come from masks need no check."""
+        return _core.IndexMode.clip if all(map(_is_mask, self.parts)) else _core.IndexMode.check
+
+
+def _selection(array: _array.Array, key: Any) -> _Selection | None:
+    """None if the core does not take the array's type, or a boolean that adds an axis."""
+    parts = [_as_part(part) for part in (key if isinstance(key, tuple) else (key,))]
+    if not is_numeric(array.dtype) or any(_is_mask(part) and not part.ndim for part in parts):
+        return None
+    return _Selection(array, parts)
+
+
+def _blame_indices(cause: ShapeError, lists: Sequence[_array.Array]) -> None:
+    """NumPy raises IndexError for indices that do not broadcast together."""
+    try:
+        np.broadcast_shapes(*(each.shape for each in lists))
+    except ValueError:
+        raise OutOfBoundsError(*cause.args) from None
+
+
+def values_for(array: _array.Array, value: Any, place: _core.Place | None) -> Any:
+    """What to store in `array`: one of its elements, or an `Array` that converts to them."""
+    if not isinstance(value, _array.Array) and (memory := _foreign.tensor_memory(value)):
+        value = memory.copy()
+    if isinstance(value, _array.Array):
+        return _casts.convertible(value, array.dtype, place)
+    values = np.asarray(value, array.dtype)
+    return _creation.asarray(values) if values.ndim else values[()]
+
+
+def select(array: _array.Array, key: Any) -> Any:
+    picked = _selection(array, key)
+    if picked is None:
+        return _on_host.run(operator.getitem, array, key)
+    if (mask := picked.leading_mask()) is not None:
+        return _core.masked_select(picked.view, mask, None)
+    lists = picked.lists()
+    try:
+        return _core.take(picked.view, lists, picked.axis, picked.mode(), None)
+    except ShapeError as cause:
+        _blame_indices(cause, lists)
+        raise
+
+
+def assign(array: _array.Array, key: Any, value: Any) -> None:
+    picked = _selection(array, key)
+    if picked is None:
+        # A copy, as NumPy does not look for overlap under every kind of key.
+        values = value.numpy() if isinstance(value, _array.Array) else value
+        _on_host.run(operator.setitem, array, key, values, changes_first=True)
+        return
+    values = _indexing.without_leading_ones(values_for(array, value, None), picked.rank)
+    if (mask := picked.leading_mask()) is not None:
+        _core.masked_assign(picked.view, mask, values, None)
+        return
+    lists = picked.lists()
+    try:
+        _core.put(picked.view, lists, picked.axis, picked.mode(), values, None)
+    except ShapeError as cause:
+        _blame_indices(cause, lists)
+        raise

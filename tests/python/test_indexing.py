@@ -1,0 +1,216 @@
+"""Lists, integer arrays and masks as keys, and the functions that take indices."""
+
+import itertools
+from functools import partial
+
+import numpy as np
+import pytest
+from enumeration import (
+    BFLOAT16,
+    INTEGERS,
+    LAYOUTS,
+    TYPES,
+    assert_agrees,
+    assert_matches,
+    nothing_comes_down,
+    on_device,
+    small_values,
+)
+
+import twinarray
+
+#: Room for the counts and verdicts that an operation waits for.
+CHECKS = 64
+
+PARTS = [
+    1,
+    slice(None, None, -2),
+    None,
+    ...,
+    [2, 0],
+    np.array([[0], [-1], [1]]),
+    np.array([True, False, True]),
+    np.eye(3, dtype=bool)[::-1] & [True, True, False],
+]
+
+
+def ours(key):
+    return tuple(on_device(part) if isinstance(part, np.ndarray) else part for part in key)
+
+
+def check_key(x, key, lay_out=on_device):
+    a = lay_out(x)
+    assert_agrees(lambda: a[ours(key)], lambda: x[key], note=key)
+    try:
+        values = (-np.arange(x[key].size)).reshape(x[key].shape).astype(x.dtype)
+    except IndexError:
+        with pytest.raises(IndexError):
+            a[ours(key)] = 1
+        assert_matches(a, x)
+        return
+    expected = x.copy()
+    for value in values, 1, values[..., :1], values[None]:
+        a[ours(key)] = on_device(value) if np.ndim(value) else value
+        expected[key] = value if np.ndim(value) <= values.ndim else values
+        assert_matches(a, expected, note=key)
+
+
+@pytest.mark.parametrize("first", range(len(PARTS)))
+def test_every_key_of_up_to_four_parts_places_its_axes_as_numpy_does(first):
+    x = np.arange(3**4).reshape(3, 3, 3, 3)
+    with twinarray.use("cpu"):
+        for count in range(4):
+            for rest in itertools.product(PARTS, repeat=count):
+                key = (PARTS[first], *rest)
+                if any(isinstance(part, list | np.ndarray) for part in key):
+                    check_key(x, key)
+
+
+KEYS = {
+    "list": ([3, 0, 3, -1],),
+    "last axis": (..., np.array([[1, 0], [4, 1]])),
+    "apart": (np.array([0, 2]), slice(None), np.array([1, 4])),
+    "mask": (np.arange(60).reshape(4, 3, 5) % 3 == 0,),
+    "mask of rows": (np.array([True, False, True, True]),),
+    "inner mask": (slice(1, None), np.arange(15).reshape(3, 5) % 4 == 0),
+    "empty list": ([],),
+    "empty mask": (np.zeros(4, bool),),
+    "true": (True,),
+}
+
+
+@pytest.mark.parametrize("key", KEYS.values(), ids=KEYS)
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_keys_in_each_layout(device, key, layout):
+    check_key(np.arange(60, dtype="f4").reshape(4, 3, 5), key, LAYOUTS[layout])
+
+
+@pytest.mark.parametrize("dtype", [*TYPES, BFLOAT16])
+def test_elements_of_each_type_are_picked_on_the_device(device, dtype):
+    x = small_values(dtype, (40001,))
+    picks = np.random.default_rng(0).integers(-len(x), len(x), 50000)
+    mask, values = picks[: len(x)] > 0, small_values(dtype, (50000,), 1)
+    a, p, m, v = map(on_device, (x, picks, mask, values))
+    with nothing_comes_down(but=CHECKS):
+        taken, selected = a[p], a[m]
+        a[p] = v
+        a[m] = v[: len(selected)]
+    assert_matches(taken, x[picks])
+    assert_matches(selected, x[mask])
+    x[picks] = values
+    x[mask] = values[: mask.sum()]
+    assert_matches(a, x)
+    with nothing_comes_down(but=CHECKS):
+        twinarray.add_at(a, p, v)
+        (found,) = a.nonzero()
+    np.add.at(x, picks, values)
+    assert_matches(a, x, zero_signs=False)
+    assert_matches(found, x.nonzero()[0])
+
+
+@pytest.mark.parametrize("dtype", INTEGERS)
+def test_indices_of_each_type(device, dtype):
+    check_key(np.arange(200.0), (np.array([127, 0, 5], dtype),))
+
+
+def test_values_and_indices_may_overlap_the_array(device):
+    x = np.random.default_rng(0).permutation(5000)
+    a = on_device(x)
+    a[a] = a[::-1]
+    x[x.copy()] = x[::-1].copy()
+    assert_matches(a, x)
+    a[a >= 0] = a[::-1]
+    assert_matches(a, x[::-1])
+
+
+@pytest.mark.parametrize("mode", ["raise", "wrap", "clip"])
+def test_take_and_put(device, mode):
+    x = np.arange(12.0).reshape(3, 4)
+    for picks, axis in itertools.product(
+        [1, [[2, -1], [0, 2]], [-20, 3, 40], []], [None, 0, -1, 2]
+    ):
+        take = partial(np.take, indices=picks, axis=axis, mode=mode)
+        assert_agrees(partial(take, on_device(x)), partial(take, x), note=(picks, axis))
+    for picks, values in itertools.product([5, [[2, -1], [0, 2]]], [7, [7, 8, 9], np.ones((2, 4))]):
+        a, expected = on_device(x), x.copy()
+        np.put(a, picks, values, mode)
+        np.put(expected, picks, values, mode)
+        assert_matches(a, expected)
+
+
+@pytest.mark.parametrize("mode", ["wrap", "clip"])
+def test_unchecked_indices_never_wait(gpu, mode):
+    x, picks = np.arange(5000.0), np.arange(-3000, 9000, 3)
+    a, p = on_device(x), on_device(picks)
+    before = twinarray.stats()
+    taken = twinarray.take(a, p, mode=mode)
+    twinarray.put(a, p, -1, mode=mode)
+    assert twinarray.stats() == before
+    assert_matches(taken, x.take(picks, mode=mode))
+    x.put(picks, -1, mode=mode)
+    assert_matches(a, x)
+
+
+def test_put_and_add_at_along_axes(device):
+    x = np.arange(12.0).reshape(3, 4)
+    a = on_device(x)
+    twinarray.put(a, [3, 0], [[1], [2], [3]], axis=1)
+    x[:, [3, 0]] = [[1], [2], [3]]
+    for key, values in ([0, 0, 2], [1, 2, 3, 4]), (([1, 1], [2, 2]), 0.5):
+        twinarray.add_at(a, key, values)
+        np.add.at(x, key, values)
+    twinarray.add_at(a, [7, 7], 1, axis=None)
+    x.flat[7] += 2
+    assert_matches(a, x)
+
+
+@pytest.mark.parametrize("axis", [None, 0, -1])
+def test_take_along_axis_undoes_argsort(device, axis):
+    x = small_values("int16", (6, 7))
+    a = on_device(x)
+    with nothing_comes_down(but=CHECKS):
+        result = twinarray.take_along_axis(a, a.argsort(axis), axis)
+    assert_matches(result, np.sort(x, axis))
+
+
+def test_nonzero_gives_a_vector_for_each_dimension(device):
+    for shape in (2, 3, 4), (0, 2):
+        x = small_values("float32", shape)
+        for found, expected in zip(np.nonzero(on_device(x)), x.nonzero(), strict=True):
+            assert_matches(found, expected)
+
+
+def test_imported_memory_with_gaps_takes_any_key(device):
+    x = np.arange(60.0).reshape(6, 10)[::-1, ::3]
+    a = twinarray.from_dlpack(x)
+    for key in ([1, 0], None), (slice(None), [1, 3]), (x > 20,), (None, 1, [0]):
+        assert_matches(a[key], x[key])
+
+
+@pytest.mark.parametrize(
+    ("work", "error", "words"),
+    [
+        (lambda a: a[[0, 2]], twinarray.OutOfBoundsError, "index 2.*size 2"),
+        (lambda a: a.__setitem__((0, [1, -4]), 9), IndexError, "index -4"),
+        (lambda a: a.put([0, 6], 9), twinarray.ShapeError, "index 6"),
+        (lambda a: twinarray.add_at(a, [0, 2], 9), IndexError, "index 2"),
+        (lambda a: a[[0, 1], [0, 1, 2]], IndexError, "2 long.*3 long"),
+        (lambda a: a[[True, False, True]], IndexError, r"\(3,\).*\(2,\)"),
+        (lambda a: a[[0.5]], IndexError, "float64"),
+        (lambda a: a[[0], [0], [0]], IndexError, "too many"),
+        (lambda a: a.__setitem__([0, 1], [1, 2]), ValueError, "2 long.*2 x 3"),
+        (lambda a: a.__setitem__(a > 2, [1, 2]), ValueError, "2 long.*4"),
+        (lambda a: a.__setitem__([0], 2**40), OverflowError, "int32"),
+        (lambda a: a.take([0], mode="drop"), ValueError, "drop"),
+        (lambda a: a.take([0.5]), TypeError, "float64"),
+        (lambda a: a.take([0, 1], out=a), twinarray.ShapeError, r"\(2,\).*\(2, 3\)"),
+        (lambda a: twinarray.add_at(a, [0], 0.5), TypeError, "float.*int32"),
+        (lambda a: twinarray.add_at(a, [True, False], 1), TypeError, "mask"),
+        (lambda a: twinarray.put(np.ones(2), 0, 1), TypeError, "ndarray"),
+    ],
+)
+def test_bad_indices_are_named_and_change_nothing(device, work, error, words):
+    a = on_device(np.array([[1, 2, 3], [4, 5, 6]], "int32"))
+    with pytest.raises(error, match=words):
+        work(a)
+    assert a.tolist() == [[1, 2, 3], [4, 5, 6]]
