@@ -21,7 +21,8 @@ template <class A, class B>
 using product_of = number_for<promoted(number_type_of<A>, number_type_of<B>), A, B>;
 
 template <int RankA, int RankB>
-inline constexpr int matmul_rank = std::max({RankA, RankB, 2}) - (RankA == 1) - (RankB == 1);
+inline constexpr int matmul_rank =
+    std::max({RankA, RankB, 2}) - (RankA == 1 ? 1 : 0) - (RankB == 1 ? 1 : 0);
 
 }  // namespace detail
 

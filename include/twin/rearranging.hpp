@@ -25,6 +25,8 @@ concept range_of_arrays =
 template <class Parts>
 std::vector<array_ref> untyped_parts(const Parts& parts) {
   std::vector<array_ref> untyped;
+  if constexpr (std::ranges::sized_range<const Parts>) untyped.reserve(std::ranges::size(parts));
+  // NOLINTNEXTLINE(performance-inefficient-vector-operation): it has the room, if it can
   for (const auto& each : parts) untyped.push_back(numbers_of(each));
   return untyped;
 }

@@ -100,7 +100,7 @@ constexpr call_types types_of_call(map_function function, std::optional<element_
   std::array types{operand_type{number_type_of<value_in<Operands>>, (rank_of<Operands> < 0)}...,
                    operand_type{at_least.value_or(type_of<bool>)}};
   int level = 0;
-  for (const auto& each : std::span(types).subspan(row.domain == function_domain::choice)) {
+  for (const auto& each : std::span(types).subspan(row.domain == function_domain::choice ? 1 : 0)) {
     if (!each.weak) level = std::max(level, level_of(each.type));
   }
   auto lowered = types;
@@ -117,6 +117,7 @@ constexpr call_types types_of_call(map_function function, std::optional<element_
 }
 
 template <map_function F, class... Operands>
+// NOLINTNEXTLINE(modernize-avoid-c-style-cast): the check takes an enum parameter for one
 inline constexpr call_types call_types_of = types_of_call<Operands...>(F, std::nullopt);
 
 template <class... Operands>
@@ -148,6 +149,7 @@ constexpr std::optional<element_type> type_from_output() {
 
 template <map_function F, class Out, class... Operands>
 inline constexpr call_types call_types_into =
+    // NOLINTNEXTLINE(modernize-avoid-c-style-cast): the check takes an enum parameter for one
     types_of_call<Operands...>(F, type_from_output<F, Out, Operands...>());
 
 template <map_function F, class Out, int Rank, class... Operands>

@@ -28,6 +28,9 @@ struct array_parts<array<T, Rank>> {
 /// The compound ones write to the array's own elements, so they work on a temporary slice.
 template <class Array>
 class operators {
+  friend Array;
+  operators() = default;
+
   using element_of = typename array_parts<Array>::element;
 
 #define TWIN_OPERATOR(op, function)                                                          \

@@ -146,7 +146,8 @@ constexpr std::optional<element_type> computed_type(
     if (!is_numeric(each.type)) return std::nullopt;
   }
   if (domain == function_domain::truth) return type_of<bool>;
-  const element_type common = common_type(operands.subspan(domain == function_domain::choice));
+  const element_type common =
+      common_type(operands.subspan(domain == function_domain::choice ? 1 : 0));
   if (is_in(domain, common)) return common;
   if (level_of(common) >= 2 || domain == function_domain::no_boolean) return std::nullopt;
   if (domain == function_domain::quotient) return type_of<double>;

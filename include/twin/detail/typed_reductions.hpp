@@ -13,6 +13,7 @@ concept reduces = numeric<T> && is_in(row_of(Which).domain, number_type_of<T>);
 
 template <reduction Which, class T>
 inline constexpr element_type reduced_type =
+    // NOLINTNEXTLINE(modernize-avoid-c-style-cast): the check takes an enum parameter for one
     cpp_result_type(row_of(Which).result, number_type_of<T>);
 
 /// The elements of the result. A position is a twin::index, whatever the input holds.
