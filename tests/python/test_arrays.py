@@ -61,7 +61,7 @@ def test_asarray_copies_and_keeps_numpys_types(device):
         (lambda a: a[0.0], IndexError, "float"),
         (lambda a: a[..., ...], IndexError, "ellipsis"),
         (lambda a: a[::0], ValueError, "zero"),
-        (lambda a: a[(None,) * 7], twinarray.ShapeError, "at most 8"),
+        (lambda a: a[(None,) * 7], twinarray.ShapeError, "rank 9 is more than the most, 8"),
         (lambda a: a.__setitem__((0, 0), 2**40), OverflowError, "int32"),
         (lambda a: a.__setitem__(0, float("nan")), ValueError, "NaN"),
         (lambda a: a.__setitem__((0, 0), 1j), TypeError, "complex"),

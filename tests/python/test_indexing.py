@@ -49,7 +49,7 @@ def check_key(x, key, lay_out=on_device):
         assert_matches(a, x)
         return
     expected = x.copy()
-    for value in values, 1, values[..., :1], values[None]:
+    for value in values, 1, values[..., :1], values[None] if values.ndim < 8 else 2:
         a[ours(key)] = on_device(value) if np.ndim(value) else value
         expected[key] = value if np.ndim(value) <= values.ndim else values
         assert_matches(a, expected, note=key)
@@ -194,7 +194,7 @@ def test_imported_memory_with_gaps_takes_any_key(device):
         (lambda a: a.__setitem__((0, [1, -4]), 9), IndexError, "index -4"),
         (lambda a: a.put([0, 6], 9), twinarray.ShapeError, "index 6"),
         (lambda a: twinarray.add_at(a, [0, 2], 9), IndexError, "index 2"),
-        (lambda a: a[[0, 1], [0, 1, 2]], IndexError, "2 long.*3 long"),
+        (lambda a: a[[0, 1], [0, 1, 2]], IndexError, r"is 2\b.*is 3\b"),
         (lambda a: a[[True, False, True]], IndexError, r"\(3,\).*\(2,\)"),
         (lambda a: a[[0.5]], IndexError, "float64"),
         (lambda a: a[[0], [0], [0]], IndexError, "too many"),

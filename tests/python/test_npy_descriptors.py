@@ -44,7 +44,8 @@ def loaded_by_numpy(path):
         values = np.load(path)
     except (TypeError, ValueError, SyntaxError):
         return None
-    return values if values.dtype.kind in "biufc" and values.dtype.char not in "gG" else None
+    is_numpys = values.dtype.kind in "biufc" and values.dtype.type.__module__ == "numpy"
+    return values if is_numpys and values.dtype.char not in "gG" else None
 
 
 def test_a_descriptor_loads_as_in_numpy_or_is_refused(tmp_path):

@@ -171,7 +171,8 @@ def test_c_shares_one_record_of_validity(python, tmp_path):
 def test_the_stubs_list_the_compiled_module():
     stubs = ast.parse(Path(twinarray.__file__).with_name("_core.pyi").read_text())
     listed = {node.name: node for node in stubs.body if hasattr(node, "name")}
-    assert {*listed, "version"} == {name for name in vars(twinarray._core) if name[0] != "_"}
+    values = {"version", "functions", "reductions"}
+    assert {*listed, *values} == {name for name in vars(twinarray._core) if name[0] != "_"}
     for name, node in listed.items():
         methods = {each.name for each in node.body if isinstance(each, ast.FunctionDef)}
         assert methods <= set(dir(getattr(twinarray._core, name)))
@@ -179,7 +180,9 @@ def test_the_stubs_list_the_compiled_module():
 
 def test_the_manual_runs_and_names_everything_public(python, device):
     manual = (ROOT / "docs/python.md").read_text()
-    assert [name for name in twinarray.__all__ if not re.search(rf"\b{name}\b", manual)] == []
+    # The rows of the tables have a page that is generated from them.
+    names = {*twinarray.__all__} - {*twinarray._core.functions, *twinarray._core.reductions}
+    assert [name for name in names if not re.search(rf"\b{name}\b", manual)] == []
     blocks = re.findall(r"^```python\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)
     if device.kind == "cuda":
         pytest.importorskip("cupy")
@@ -224,3 +227,26 @@ def test_bfloat16_without_its_package_says_what_to_install(python):
     assert done.stdout == "[2.0, 2.0]\n"
     assert "ImportError" in done.stderr
     assert "pip install ml_dtypes" in done.stderr
+
+
+def test_without_a_compiler_a_call_warns_once_and_runs_on_the_host(python, tmp_path):
+    include, library = twinarray.include_path(), twinarray.library_path()
+    source, stand_in = Path(__file__).with_name("no_compiler.cpp"), tmp_path / "no_compiler.so"
+    subprocess.run(
+        ["c++", "-std=c++20", "-shared", "-fPIC", "-I", include, source, library, "-o", stand_in],
+        check=True,
+    )
+    ran = python(
+        """
+        import warnings, twinarray
+        warnings.simplefilter("always")
+        for _ in range(2):
+            a = twinarray.triu(twinarray.ones((2, 2), int))
+            print(a.status(twinarray.host), a.tolist())
+        """,
+        LD_PRELOAD=str(stand_in),
+        LD_LIBRARY_PATH=f"{library.parent}:{os.environ.get('LD_LIBRARY_PATH', '')}",
+    )
+    assert ran.stdout == "synchronized [[1, 0], [1, 1]]\n" * 2, ran.stderr
+    assert ran.stderr.count("RuntimeWarning") == 1
+    assert "program.py:5: RuntimeWarning: twin: install the compiler" in ran.stderr

@@ -254,7 +254,7 @@ class Given:
 
 
 @pytest.mark.parametrize(
-    ("offset", "byte", "words"), [(0, 2, "version 1"), (52, 4, "type code 4"), (54, 4, "dtype")]
+    ("offset", "byte", "words"), [(0, 2, "version 1"), (52, 3, "type code 3"), (54, 4, "dtype")]
 )
 def test_a_tensor_that_is_refused_is_still_freed(offset, byte, words):
     values = np.zeros(2, "float16")

@@ -137,7 +137,7 @@ def test_bincount(device, dtype):
         (lambda a: twinarray.histogram(a, "auto"), TypeError, "auto"),
         (lambda a: twinarray.histogram(a, [2, 1]), ValueError, "edges"),
         (lambda a: twinarray.histogram(a, weights=[1, 2]), ValueError, "2 long.*3 long|3 long.*2"),
-        (lambda a: twinarray.bincount(a), ValueError, "-1"),
+        (lambda a: twinarray.bincount(a), ValueError, "negative"),
         (lambda a: twinarray.bincount(a / 2), TypeError, "float64"),
     ],
 )

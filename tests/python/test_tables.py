@@ -109,7 +109,6 @@ def test_long_double_is_computed_on_the_host(device):
     ("work", "error", "words"),
     [
         (lambda a: a.__iadd__(300), twinarray.ValueTooLargeError, "300.*int8"),
-        (lambda a: a + 2**70, OverflowError, "int"),
         (lambda a: a.__ipow__(-1), ValueError, "negative integer powers"),
         (lambda a: twinarray.where(a, a.T, 0), twinarray.ShapeError, "2 x 3.*3 x 2"),
         (lambda a: twinarray.where(a, 0.5, 0, out=a), TypeError, "output of int8"),

@@ -232,7 +232,7 @@ class Array(Methods):
     def astype(
         self, dtype: DTypeLike, *, copy: bool = True, place: PlaceLike | None = None
     ) -> Array:
-        """The values as another type, converted at `place`."""
+        """The values as another type, converted at `place`. Reals saturate as integers."""
         wanted = element_dtype(dtype)
         if wanted == self.dtype:
             return self.copy("K") if copy else self

@@ -30,7 +30,7 @@ def is_bfloat16(dtype: DType) -> bool:
 
 def is_numeric(dtype: DType) -> bool:
     """Whether the devices compute in it: all of NumPy's numbers but long double, and bfloat16."""
-    return (dtype.kind in "biufc" and dtype.char not in "gG") or is_bfloat16(dtype)
+    return (dtype.kind in "biufc" and dtype.char in "?bBhHiIlLqQnNpPefdFD") or is_bfloat16(dtype)
 
 
 def is_ordered(dtype: DType) -> bool:

@@ -55,10 +55,11 @@ def basic_picks(key: Any, rank: int) -> list[Pick] | None:
 def view_of(array: _array.Array, picks: list[Pick]) -> _array.Array:
     extents = enumerate(array.shape)
     selectors: list[int | range] = []
-    shape = []
+    added, rank = [], 0
     for pick in picks:
         if pick is None:
-            shape.append(1)
+            added.append(rank)
+            rank += 1
             continue
         axis, extent = next(extents)
         if isinstance(pick, slice):
@@ -66,13 +67,13 @@ def view_of(array: _array.Array, picks: list[Pick]) -> _array.Array:
             if len(part) < 2:  # The ends and the step may then be anything.
                 part = range(part[0], part[0] + 1) if part else range(0)
             selectors.append(part)
-            shape.append(len(part))
+            rank += 1
         elif -extent <= pick < extent:
             selectors.append(pick % extent)
         else:
             raise IndexError(f"index {pick} is out of bounds for axis {axis} with size {extent}")
     view = _core.slice(array, selectors)
-    return view if view.ndim == len(shape) else reshape(view, tuple(shape), copy=False)
+    return _core.expand_dims(view, added) if added else view
 
 
 def select(array: _array.Array, key: Any) -> Any:
