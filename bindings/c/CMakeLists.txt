@@ -4,12 +4,21 @@ target_sources(twin PRIVATE
   arrays.cpp
   boundary.cpp
   copies.cpp
+  creation.cpp
   elements.cpp
+  elementwise.cpp
   files.cpp
   handles.cpp
+  indexing.cpp
   maths.cpp
+  maths_call.cpp
   places.cpp
+  products.cpp
+  rearranging.cpp
+  reductions.cpp
   report.cpp
   scopes.cpp
-  state.cpp)
+  sorting.cpp
+  state.cpp
+  views.cpp)
 target_compile_definitions(twin PRIVATE TWIN_NO_SOURCE_LINES TWIN_VERSION="${PROJECT_VERSION}")

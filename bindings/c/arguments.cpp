@@ -29,6 +29,8 @@ constexpr auto named_types = std::to_array<named_type>({
     {TWIN_FLOAT64, type_of<double>},
     {TWIN_COMPLEX64, type_of<std::complex<float>>},
     {TWIN_COMPLEX128, type_of<std::complex<double>>},
+    {TWIN_FLOAT16, type_of<half>},
+    {TWIN_BFLOAT16, type_of<bfloat16>},
 });
 static_assert(TWIN_MAX_RANK == max_rank);
 
@@ -60,11 +62,11 @@ twin_type code_of(element_type type) noexcept {
 }
 
 element_type type_named(std::string_view name) {
+  if (name == "float16") return type_of<float>;
   for (const auto& [code, type] : named_types) {
     if (detail::name_of(type) == name) return type;
   }
-  return name == "float16" ? type_of<float>
-                           : throw format_error("twin: C has no type for this file");
+  throw format_error("twin: C has no type for this file");
 }
 
 layout layout_from(const call& from, twin_layout order) {
@@ -95,8 +97,11 @@ void require_type(const call& from, const detail::array_ref& array, element_type
 
 void require_type(const call& from, const detail::array_ref& array, twin_type type) {
   const element_type given = type_from(from, type);
-  // C++ has numbers, such as long double, that are structs here.
-  if (array->type != given && code_of(array->type) != type) require_type(from, array, given);
+  if (array->type == given) return;
+  // C++ has numbers, such as long double, that are structs here. So were halves in release 0.1.0.
+  const twin_type own = code_of(array->type);
+  const bool is_half = own == TWIN_FLOAT16 || own == TWIN_BFLOAT16;
+  if (type != (is_half ? TWIN_STRUCT + 2 : own)) require_type(from, array, given);
 }
 
 void require_rank(const call& from, const detail::array_ref& array, int rank) {

@@ -37,16 +37,6 @@ const array_ref& resizable(const call& from, const twin_array* handle) {
   return array;
 }
 
-/// A view is read-only if its parent's handle is.
-template <class Derive>
-twin_result give_view(const char* function, const twin_array* array, twin_array** view,
-                      const Derive& derive) {
-  return guarded(function, [&](const call& from) {
-    const held_array& parent = held(from, array);
-    give(from, view, [&] { return held_array{derive(from, parent.ref), parent.read_only}; });
-  });
-}
-
 twin::detail::selector selector_from(const call& from, const twin_selector& given) {
   if (given.kind == TWIN_RANGE) return twin::range(given.begin, given.end, given.step);
   if (given.kind == TWIN_INDEX) return given.begin;

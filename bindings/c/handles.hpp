@@ -31,6 +31,17 @@ void give(const call& from, twin_array** result, const Make& make) {
   *result = add_handle({make()});
 }
 
+/// A view is read-only if its parent's handle is.
+template <class Derive>
+twin_result give_view(const char* function, const twin_array* array, twin_array** view,
+                      const Derive& derive) {
+  return guarded(function, [&](const call& from) {
+    const detail::held_array& parent = held(from, array);
+    give(from, view,
+         [&] { return detail::held_array{derive(from, parent.ref), parent.read_only}; });
+  });
+}
+
 /// Null is the current place.
 place place_of(const call& from, const twin_place* handle);
 

@@ -4,6 +4,7 @@
 
 #include "arguments.hpp"
 #include "handles.hpp"
+#include "maths_call.hpp"
 
 using namespace twin::c;
 using twin::detail::array_ref;
@@ -11,14 +12,6 @@ using twin::detail::reduction;
 namespace linalg = twin::detail::linalg;
 
 namespace {
-
-/// Runs `body(call, linalg::call)`.
-template <class Body>
-twin_result run_linalg(const char* function, const twin_place* place, const Body& body) {
-  return guarded_at_line(function, [&](const call& from) {
-    body(from, linalg::call{from.name, place_of(from, place), from.where});
-  });
-}
 
 /// Room for a result in the layout of `a`, which callers from column-major languages count on.
 array_ref result_like(const call& from, const array_ref& a, std::span<const twin::index> extents) {
@@ -55,7 +48,7 @@ twin_result run_reduction(const char* function, reduction which, const twin_arra
 
 twin_result twin_dot(const twin_array* a, const twin_array* b, const twin_place* place,
                      twin_array** product) {
-  return run_linalg(__func__, place, [&](const call& from, const linalg::call& how) {
+  return run_maths(__func__, place, [&](const call& from, const linalg::call& how) {
     give(from, product,
          [&] { return product_of(from, input(from, a, "a"), input(from, b, "b"), how); });
   });
@@ -63,14 +56,14 @@ twin_result twin_dot(const twin_array* a, const twin_array* b, const twin_place*
 
 twin_result twin_dot_into(twin_array* out, const twin_array* a, const twin_array* b,
                           const twin_place* place) {
-  return run_linalg(__func__, place, [&](const call& from, const linalg::call& how) {
+  return run_maths(__func__, place, [&](const call& from, const linalg::call& how) {
     multiply_into(output(from, out, "out"), {input(from, a, "a"), input(from, b, "b")}, how);
   });
 }
 
 twin_result twin_gemm(twin_type type, const void* alpha, const twin_array* a, const twin_array* b,
                       const void* beta, twin_array* c, const twin_place* place) {
-  return run_linalg(__func__, place, [&](const call& from, const linalg::call& how) {
+  return run_maths(__func__, place, [&](const call& from, const linalg::call& how) {
     const array_ref& out = output(from, c, "c");
     require_type(from, out, type);
     multiply_into(out,
@@ -82,7 +75,7 @@ twin_result twin_gemm(twin_type type, const void* alpha, const twin_array* a, co
 
 twin_result twin_axpy(twin_type type, const void* alpha, const twin_array* x, twin_array* y,
                       const twin_place* place) {
-  return run_linalg(__func__, place, [&](const call& from, const linalg::call& how) {
+  return run_maths(__func__, place, [&](const call& from, const linalg::call& how) {
     const array_ref& out = output(from, y, "y");
     require_type(from, out, type);
     axpy(from.required(alpha, "alpha"), input(from, x, "x"), out, how);
@@ -91,20 +84,20 @@ twin_result twin_axpy(twin_type type, const void* alpha, const twin_array* x, tw
 
 twin_result twin_solve(const twin_array* a, const twin_array* b, const twin_place* place,
                        twin_array** x) {
-  return run_linalg(__func__, place, [&](const call& from, const linalg::call& how) {
+  return run_maths(__func__, place, [&](const call& from, const linalg::call& how) {
     give(from, x, [&] { return solution_of(from, input(from, a, "a"), input(from, b, "b"), how); });
   });
 }
 
 twin_result twin_solve_into(twin_array* out, const twin_array* a, const twin_array* b,
                             const twin_place* place) {
-  return run_linalg(__func__, place, [&](const call& from, const linalg::call& how) {
+  return run_maths(__func__, place, [&](const call& from, const linalg::call& how) {
     solve(output(from, out, "out"), input(from, a, "a"), input(from, b, "b"), how);
   });
 }
 
 twin_result twin_inverse(const twin_array* a, const twin_place* place, twin_array** inverse) {
-  return run_linalg(__func__, place, [&](const call& from, const linalg::call& how) {
+  return run_maths(__func__, place, [&](const call& from, const linalg::call& how) {
     give(from, inverse, [&] { return solution_of(from, input(from, a, "a"), nullptr, how); });
   });
 }

@@ -2,12 +2,24 @@ add_library(twin_fortran SHARED
   arrays.f90
   base.f90
   c_interface.f90
+  c_maths.f90
+  constants.F90
+  creation.f90
   descriptors.cpp
+  dimensions.f90
+  elementwise.f90
+  indexing.f90
   maths.f90
   places.f90
+  positions.f90
+  products.f90
+  rearranging.f90
+  reductions.f90
   report.f90
   scopes.f90
+  sorting.f90
   state.f90
+  steps.f90
   twinarray.f90
   typed.F90
   untyped.f90

@@ -5,10 +5,12 @@
 #include <twin/twin.h>
 
 #include <algorithm>
+#include <complex>
 #include <cstddef>
 #include <cstring>
 #include <mutex>
 #include <new>
+#include <optional>
 #include <vector>
 
 namespace {
@@ -32,10 +34,57 @@ std::vector<lent_pointer>& lent_pointers() {
 std::max_align_t no_elements;
 
 template <class T>
-std::int64_t integer_at(const char* address) noexcept {
+T value_at(const void* address) noexcept {
   T value;
-  std::memcpy(&value, address, sizeof value);
+  std::memcpy(static_cast<void*>(&value), address, sizeof value);
   return value;
+}
+
+/// Of any kind. The standard has a code for `logical(c_bool)` alone.
+bool is_logical(const CFI_cdesc_t* given) noexcept {
+#ifdef CFI_type_Logical
+  return (given->type & CFI_type_mask) == CFI_type_Logical;
+#else
+  return given->type == CFI_type_Bool;
+#endif
+}
+
+template <class T>
+twin_operand complex_at(const void* address) noexcept {
+  const auto value = value_at<std::complex<T>>(address);
+  return twin_complex_operand(value.real(), value.imag());
+}
+
+std::optional<twin_operand> operand_in(const CFI_cdesc_t* given) noexcept {
+  if (given->rank != 0 || given->base_addr == nullptr) return std::nullopt;
+  const auto* const at = static_cast<const char*>(given->base_addr);
+  if (is_logical(given)) {
+    const bool value = std::any_of(at, at + given->elem_len, [](char byte) { return byte != 0; });
+    return twin_bool_operand(value ? 1 : 0);
+  }
+  // gfortran 12 describes a text as an integer of 8 bits, so those are refused.
+  switch (given->type) {
+    case CFI_type_int16_t:
+      return twin_integer_operand(value_at<std::int16_t>(at));
+    case CFI_type_int32_t:
+      return twin_integer_operand(value_at<std::int32_t>(at));
+    case CFI_type_int64_t:
+      return twin_integer_operand(value_at<std::int64_t>(at));
+    case CFI_type_float:
+      return twin_real_operand(value_at<float>(at));
+    case CFI_type_double:
+      return twin_real_operand(value_at<double>(at));
+    case CFI_type_float_Complex:
+      return complex_at<float>(at);
+    case CFI_type_double_Complex:
+      return complex_at<double>(at);
+    case CFI_type_struct:
+      // Another derived type of this size is refused later, as it holds no live handle.
+      if (given->elem_len != sizeof(void*)) return std::nullopt;
+      return twin_array_operand(static_cast<const twin_array*>(value_at<const void*>(at)));
+    default:
+      return std::nullopt;
+  }
 }
 
 /// gfortran gives an empty dimension such as `5:2` a negative extent. A last extent of -1 stays, as
@@ -86,9 +135,16 @@ std::int32_t twin_fortran_integers(const CFI_cdesc_t* list, std::int64_t* values
   const CFI_index_t count = list->rank == 0 ? 1 : extent_of(list, 0);
   for (CFI_index_t i = 0; i < std::min<CFI_index_t>(count, TWIN_MAX_RANK); ++i) {
     const char* at = static_cast<const char*>(list->base_addr) + (i > 0 ? i * list->dim[0].sm : 0);
-    values[i] = wide ? integer_at<std::int64_t>(at) : integer_at<std::int32_t>(at);
+    values[i] = wide ? value_at<std::int64_t>(at) : value_at<std::int32_t>(at);
   }
   return static_cast<std::int32_t>(std::min<CFI_index_t>(count, INT32_MAX));
+}
+
+/// Reads a type(twin_array), a number or a logical. False for anything else.
+bool twin_fortran_operand(const CFI_cdesc_t* given, twin_operand* operand) {
+  const std::optional<twin_operand> found = operand_in(given);
+  *operand = found.value_or(twin_operand{});
+  return found.has_value();
 }
 
 /// Where the elements of `values` are. False if a stride is not a whole number of elements.

@@ -12,6 +12,7 @@
 #ifndef TWIN_TWIN_H
 #define TWIN_TWIN_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include <twin/attributes.hpp>
@@ -112,6 +113,8 @@ enum {
   TWIN_FLOAT64 = 11,
   TWIN_COMPLEX64 = 12,
   TWIN_COMPLEX128 = 13,
+  TWIN_FLOAT16 = 14,  ///< Arrays of this type and the next also answer to `TWIN_STRUCT + 2`.
+  TWIN_BFLOAT16 = 15,
   TWIN_STRUCT = 65536  ///< `TWIN_STRUCT + n` is any other element of n bytes, up to 2^30.
 };
 
@@ -335,6 +338,7 @@ TWIN_API twin_result twin_copy_raw(const twin_raw* from, const twin_raw* to,
 
 // Maths, as in twin/linalg.hpp and twin/reductions.hpp. The work is ordered at `place`, and the
 // results stay there. A new array has the layout of `a`; `out` may share elements with an input.
+// The rest of the maths is in twin/maths.h, which this header includes.
 
 /// The product of two vectors or matrices, of int32, int64, floating or complex elements.
 TWIN_API twin_result twin_dot(const twin_array* a, const twin_array* b, const twin_place* place,
@@ -360,6 +364,7 @@ TWIN_API twin_result twin_inverse(const twin_array* a, const twin_place* place,
 
 /// Reductions of all the elements to an array of rank 0. The norm of complex elements is real,
 /// and that of integers is TWIN_FLOAT64. TWIN_SHAPE_ERROR for the min or max of no elements.
+/// Unlike twin_reduce, twin_sum gives TWIN_INT32 for TWIN_INT32.
 TWIN_API twin_result twin_sum(const twin_array* a, const twin_place* place, twin_array** sum);
 TWIN_API twin_result twin_norm(const twin_array* a, const twin_place* place, twin_array** norm);
 TWIN_API twin_result twin_min(const twin_array* a, const twin_place* place, twin_array** min);
@@ -395,6 +400,8 @@ TWIN_API twin_result twin_reset_report(void);
 #ifdef __cplusplus
 }
 #endif
+
+#include <twin/maths.h>
 
 #ifndef TWIN_NO_SOURCE_LINES
 #include <twin/detail/source_lines.h>

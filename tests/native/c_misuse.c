@@ -31,7 +31,7 @@ void c_refuses_bad_arguments(void) {
   twin_place* place = NULL;
   twin_scope scope;
   double value = 0;
-  const twin_type bad_types[] = {0, -1, 14, TWIN_STRUCT, INT32_MAX, INT32_MIN};
+  const twin_type bad_types[] = {0, -1, 16, TWIN_STRUCT, INT32_MAX, INT32_MIN};
   for (int i = 0; i < 6; ++i) {
     INVALID(twin_create(bad_types[i], 2, two_by_two, TWIN_ROW_MAJOR, &made), "not a twin_type");
   }

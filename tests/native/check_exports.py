@@ -27,12 +27,18 @@ def code_of(path: Path) -> str:
     return re.sub(r"//.*", "", path.read_text(encoding="utf-8"))
 
 
+def c_functions(root: Path) -> set[str]:
+    """The functions that the C headers declare for the library to export."""
+    code = "".join(code_of(path) for path in (root / "include/twin").glob("*.h"))
+    return set(re.findall(r"TWIN_API [^(;]*\b(twin_\w+)\(", code))
+
+
 def export_faults(nm: str, root: Path, libraries: list[str]) -> Iterator[str]:
     headers = root / "include/twin"
-    functions = set(re.findall(r"\b(twin_\w+)\(", code_of(headers / "twin.h")))
+    functions = c_functions(root)
     words = {word for path in headers.rglob("*.hpp") for word in re.findall(r"\w+", code_of(path))}
     for name in sorted(functions - set(exports(nm, libraries[0]))):
-        yield f"twin.h declares {name}, which is not exported"
+        yield f"a C header declares {name}, which is not exported"
     for library in libraries:
         for name in exports(nm, library):
             if cpp := CPP_NAME.match(name):
@@ -45,11 +51,11 @@ def export_faults(nm: str, root: Path, libraries: list[str]) -> Iterator[str]:
 
 def source_line_faults(root: Path) -> Iterator[str]:
     """Each macro must pass its arguments to the function of its own name, which must exist."""
-    header = code_of(root / "include/twin/twin.h")
+    functions = c_functions(root)
     macros = code_of(root / "include/twin/detail/source_lines.h")
     for name, called in re.findall(r"#define (twin_\w+)\(\.\.\.\) TWIN_HERE_\((\w+)", macros):
-        if name != called or f" {name}(" not in header:
-            yield f"the macro {name} does not stand for a function of twin.h"
+        if name != called or name not in functions:
+            yield f"the macro {name} does not stand for a C function"
 
 
 def main() -> None:

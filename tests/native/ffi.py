@@ -4,7 +4,7 @@ usage: ffi.py LIBTWIN VERSION
 """
 
 import sys
-from ctypes import CDLL, byref, c_char_p, c_double, c_int64, c_void_p
+from ctypes import CDLL, Structure, byref, c_char_p, c_double, c_int32, c_int64, c_void_p
 
 library, version = sys.argv[1:]
 
@@ -27,3 +27,28 @@ if status != 0:
 twin.twin_version.restype = c_char_p
 assert result.value == 1 + 4 + 9
 assert twin.twin_version().decode() == version
+
+
+class Operand(Structure):
+    _fields_ = (
+        ("array", c_void_p),
+        ("type", c_int32),
+        ("integer", c_int64),
+        ("real", c_double),
+        ("imaginary", c_double),
+    )
+
+
+hypot, lengths = c_int32(), c_void_p()
+status = (
+    twin.twin_from(FLOAT64, 1, extents, ROW_MAJOR, values, None, byref(x))
+    or twin.twin_function_named(b"hypot", byref(hypot))
+    or twin.twin_apply(
+        hypot, 2, (Operand * 2)(Operand(x), Operand(type=FLOAT64, real=4)), None, byref(lengths)
+    )
+    or twin.twin_get(lengths, 1, (c_int64 * 1)(2), FLOAT64, byref(result))
+)
+twin.twin_destroy(x)
+twin.twin_destroy(lengths)
+assert status == 0, twin.twin_last_error().decode()
+assert result.value == 5

@@ -46,6 +46,23 @@ void c_refuses_dead_handles(twin_place* gpu);
 void c_refuses_read_only_handles(twin_place* gpu);
 void c_names_its_lines(twin_place* gpu);
 
+void c_applies_every_function(twin_place* gpu);
+void c_applies_every_reduction(twin_place* gpu);
+void c_keeps_a_softmax_on_the_device(twin_place* gpu);
+void c_clusters_by_k_means(twin_place* gpu);
+void c_promotes_and_converts(twin_place* gpu);
+void c_holds_halves(twin_place* gpu);
+void c_reduces_along_axes(twin_place* gpu);
+void c_sorts_and_counts(twin_place* gpu);
+void c_indexes(twin_place* gpu);
+void c_views_and_rearranges(twin_place* gpu);
+void c_makes_arrays(twin_place* gpu);
+void c_multiplies(twin_place* gpu);
+void c_refuses_unknown_constants(twin_place* gpu);
+void c_refuses_bad_operands(twin_place* gpu);
+void c_keeps_a_broadcast_read_only(twin_place* gpu);
+void c_names_the_line_of_its_maths(twin_place* gpu);
+
 #ifdef __cplusplus
 }
 #endif

@@ -55,6 +55,17 @@ void fortran_takes_empty_sections(twin_place* const& gpu);
 void fortran_takes_components(twin_place* const& gpu);
 void fortran_does_maths(twin_place* const& gpu);
 void fortran_reports_through_stat(twin_place* const& gpu);
+void fortran_keeps_a_softmax_on_the_device(twin_place* const& gpu);
+void fortran_clusters_by_k_means(twin_place* const& gpu);
+void fortran_has_every_row(twin_place* const& gpu);
+void fortran_takes_any_operand(twin_place* const& gpu);
+void fortran_reduces_along_dimensions(twin_place* const& gpu);
+void fortran_sorts_and_counts(twin_place* const& gpu);
+void fortran_indexes_from_one(twin_place* const& gpu);
+void fortran_views_and_rearranges(twin_place* const& gpu);
+void fortran_makes_arrays(twin_place* const& gpu);
+void fortran_multiplies(twin_place* const& gpu);
+void fortran_refuses_bad_maths(twin_place* const& gpu);
 void fortran_saves_and_loads(const char* path, int length);
 void fortran_negates_a_column(twin_array* matrix, int column);
 void fortran_refuses_a_row_major_array(twin_array* matrix);
@@ -86,6 +97,22 @@ NATIVE_CASE(c, refuses_null_pointers)
 NATIVE_CASE(c, refuses_dead_handles)
 NATIVE_CASE(c, refuses_read_only_handles)
 NATIVE_CASE(c, names_its_lines)
+NATIVE_CASE(c, applies_every_function)
+NATIVE_CASE(c, applies_every_reduction)
+NATIVE_CASE(c, keeps_a_softmax_on_the_device)
+NATIVE_CASE(c, clusters_by_k_means)
+NATIVE_CASE(c, promotes_and_converts)
+NATIVE_CASE(c, holds_halves)
+NATIVE_CASE(c, reduces_along_axes)
+NATIVE_CASE(c, sorts_and_counts)
+NATIVE_CASE(c, indexes)
+NATIVE_CASE(c, views_and_rearranges)
+NATIVE_CASE(c, makes_arrays)
+NATIVE_CASE(c, multiplies)
+NATIVE_CASE(c, refuses_unknown_constants)
+NATIVE_CASE(c, refuses_bad_operands)
+NATIVE_CASE(c, keeps_a_broadcast_read_only)
+NATIVE_CASE(c, names_the_line_of_its_maths)
 
 TEST_P(c, refuses_bad_arguments) { c_refuses_bad_arguments(); }
 
@@ -183,6 +210,17 @@ NATIVE_CASE(fortran, takes_empty_sections)
 NATIVE_CASE(fortran, takes_components)
 NATIVE_CASE(fortran, does_maths)
 NATIVE_CASE(fortran, reports_through_stat)
+NATIVE_CASE(fortran, keeps_a_softmax_on_the_device)
+NATIVE_CASE(fortran, clusters_by_k_means)
+NATIVE_CASE(fortran, has_every_row)
+NATIVE_CASE(fortran, takes_any_operand)
+NATIVE_CASE(fortran, reduces_along_dimensions)
+NATIVE_CASE(fortran, sorts_and_counts)
+NATIVE_CASE(fortran, indexes_from_one)
+NATIVE_CASE(fortran, views_and_rearranges)
+NATIVE_CASE(fortran, makes_arrays)
+NATIVE_CASE(fortran, multiplies)
+NATIVE_CASE(fortran, refuses_bad_maths)
 
 TEST(fortran_module, saves_and_loads) {
   const std::string path = scratch_file(".mtx");

@@ -1,4 +1,4 @@
-// Has each function of twin.h that uses a source line name its caller's. As in the C library, the
+// Has each C function that uses a source line name its caller's. As in the C library, the
 // macro hides a real function: `(twin_read)(...)` and `&twin_read` reach that.
 
 #ifndef TWIN_DETAIL_SOURCE_LINES_H
@@ -44,5 +44,47 @@
 #define twin_max(...) TWIN_HERE_(twin_max(__VA_ARGS__))
 #define twin_load(...) TWIN_HERE_(twin_load(__VA_ARGS__))
 #define twin_save(...) TWIN_HERE_(twin_save(__VA_ARGS__))
+
+#define twin_apply(...) TWIN_HERE_(twin_apply(__VA_ARGS__))
+#define twin_apply_into(...) TWIN_HERE_(twin_apply_into(__VA_ARGS__))
+#define twin_cast(...) TWIN_HERE_(twin_cast(__VA_ARGS__))
+#define twin_assign(...) TWIN_HERE_(twin_assign(__VA_ARGS__))
+#define twin_reduce(...) TWIN_HERE_(twin_reduce(__VA_ARGS__))
+#define twin_reduce_into(...) TWIN_HERE_(twin_reduce_into(__VA_ARGS__))
+#define twin_accumulate(...) TWIN_HERE_(twin_accumulate(__VA_ARGS__))
+#define twin_accumulate_into(...) TWIN_HERE_(twin_accumulate_into(__VA_ARGS__))
+#define twin_sort(...) TWIN_HERE_(twin_sort(__VA_ARGS__))
+#define twin_sort_into(...) TWIN_HERE_(twin_sort_into(__VA_ARGS__))
+#define twin_argsort(...) TWIN_HERE_(twin_argsort(__VA_ARGS__))
+#define twin_searchsorted(...) TWIN_HERE_(twin_searchsorted(__VA_ARGS__))
+#define twin_unique(...) TWIN_HERE_(twin_unique(__VA_ARGS__))
+#define twin_histogram(...) TWIN_HERE_(twin_histogram(__VA_ARGS__))
+#define twin_histogram_between(...) TWIN_HERE_(twin_histogram_between(__VA_ARGS__))
+#define twin_bincount(...) TWIN_HERE_(twin_bincount(__VA_ARGS__))
+#define twin_take(...) TWIN_HERE_(twin_take(__VA_ARGS__))
+#define twin_put(...) TWIN_HERE_(twin_put(__VA_ARGS__))
+#define twin_add_at(...) TWIN_HERE_(twin_add_at(__VA_ARGS__))
+#define twin_take_along_axis(...) TWIN_HERE_(twin_take_along_axis(__VA_ARGS__))
+#define twin_masked_select(...) TWIN_HERE_(twin_masked_select(__VA_ARGS__))
+#define twin_masked_assign(...) TWIN_HERE_(twin_masked_assign(__VA_ARGS__))
+#define twin_nonzero(...) TWIN_HERE_(twin_nonzero(__VA_ARGS__))
+#define twin_concatenate(...) TWIN_HERE_(twin_concatenate(__VA_ARGS__))
+#define twin_stack(...) TWIN_HERE_(twin_stack(__VA_ARGS__))
+#define twin_roll(...) TWIN_HERE_(twin_roll(__VA_ARGS__))
+#define twin_pad(...) TWIN_HERE_(twin_pad(__VA_ARGS__))
+#define twin_tile(...) TWIN_HERE_(twin_tile(__VA_ARGS__))
+#define twin_repeat(...) TWIN_HERE_(twin_repeat(__VA_ARGS__))
+#define twin_triu(...) TWIN_HERE_(twin_triu(__VA_ARGS__))
+#define twin_tril(...) TWIN_HERE_(twin_tril(__VA_ARGS__))
+#define twin_arange(...) TWIN_HERE_(twin_arange(__VA_ARGS__))
+#define twin_linspace(...) TWIN_HERE_(twin_linspace(__VA_ARGS__))
+#define twin_eye(...) TWIN_HERE_(twin_eye(__VA_ARGS__))
+#define twin_random_uniform(...) TWIN_HERE_(twin_random_uniform(__VA_ARGS__))
+#define twin_random_normal(...) TWIN_HERE_(twin_random_normal(__VA_ARGS__))
+#define twin_random_integers(...) TWIN_HERE_(twin_random_integers(__VA_ARGS__))
+#define twin_matmul(...) TWIN_HERE_(twin_matmul(__VA_ARGS__))
+#define twin_matmul_into(...) TWIN_HERE_(twin_matmul_into(__VA_ARGS__))
+#define twin_outer(...) TWIN_HERE_(twin_outer(__VA_ARGS__))
+#define twin_tensordot(...) TWIN_HERE_(twin_tensordot(__VA_ARGS__))
 
 #endif
