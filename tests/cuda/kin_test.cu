@@ -51,8 +51,9 @@ TEST_P(cuda_numbers, count_as_their_kin) {
 
 void halve(const twin::vector<twin::half>& values) {
   const auto scope = values.read_write();
+  twin::half* const data = scope.data();
   twin::launch(scope.place(), values.size(),
-               [data = scope.data()] TWIN_KERNEL(index i) { data[i] = data[i] / 2.0F; });
+               [=] TWIN_KERNEL(index i) { data[i] = data[i] / 2.0F; });
 }
 
 TEST_P(cuda_numbers, a_kernel_computes_with_halves) {
