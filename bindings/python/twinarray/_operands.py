@@ -60,6 +60,8 @@ def integers(values: Any, what: str, place: _core.Place | None) -> _array.Array:
 
 def axis_of(axis: Any, rank: int) -> int:
     """From 0. Raises NumPy's AxisError."""
+    if isinstance(axis, bool):
+        raise TypeError("an axis is an integer, not a bool")
     return normalize_axis_index(operator.index(axis), rank)
 
 

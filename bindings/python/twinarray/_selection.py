@@ -35,7 +35,22 @@ def _is_array(part: Any) -> bool:
 class _Selection:
     """A view by the basic parts of a key, in which the arrays index the axes from `axis` on."""
 
+    view: _array.Array
+    parts: list[_array.Array]
+    axis: int
+    rank: int  #: That of the elements that it picks.
+
     def __init__(self, array: _array.Array, parts: list[Any]) -> None:
+        first, shape = parts[0], array.shape
+        indexed = first.ndim if _is_mask(first) else 1
+        fits = first.shape == shape[:indexed] if _is_mask(first) else bool(shape)
+        if len(parts) == 1 and fits:  # The usual key, which needs no view.
+            self.view, self.parts, self.axis = array, parts, 0
+            self.rank = len(shape) - indexed + (1 if _is_mask(first) else first.ndim)
+        else:
+            self._arrange(array, parts)
+
+    def _arrange(self, array: _array.Array, parts: list[Any]) -> None:
         # An array stands for whole slices, each its own object so that it can be found again.
         slices = {
             i: [slice(None) for _ in range(part.ndim if _is_mask(part) else 1)]
@@ -49,7 +64,7 @@ class _Selection:
         kept = [id(pick) for pick in picks if not isinstance(pick, int)]
         indexed = [kept.index(id(each)) for group in slices.values() for each in group]
 
-        self.parts: list[_array.Array] = [parts[i] for i in slices]
+        self.parts = [parts[i] for i in slices]
         for part, group in zip(self.parts, slices.values(), strict=True):
             first = kept.index(id(group[0]))
             extents = view.shape[first : first + len(group)]
