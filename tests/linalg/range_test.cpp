@@ -261,6 +261,29 @@ TEST_P(extreme_solves, a_nan_in_the_matrix_or_a_right_hand_side_propagates) {
   EXPECT_TRUE(is_near(x.column(1), {1, 0}));
 }
 
+TEST_P(extreme_solves, a_nan_anywhere_in_the_matrix_shows_in_the_solution) {
+  generator random;
+  for_floating_types([&]<class T>(T) {
+    for (const index n : {1, 2, 3, 70, 300}) {
+      for (int trial = 0; trial < 4; ++trial) {
+        std::vector<T> values(n * n, T(1));
+        for (index i = 0; i < n; ++i) values[i * n + i] = static_cast<float>(2 * n);
+        values[random.below(n * n)] = std::numeric_limits<float>::quiet_NaN();
+        const auto x =
+            twin::solve(matrix<T>::from(values, {n, n}), vector<T>::from(std::vector<T>(n, T(1))));
+        const auto is_nan = [](T each) { return std::isnan(std::abs(each)); };
+        EXPECT_TRUE(std::ranges::any_of(x.to_vector(), is_nan)) << n << " rows of " << sizeof(T);
+      }
+    }
+  });
+}
+
+TEST_P(extreme_solves, an_infinity_does_not_make_the_matrix_singular) {
+  const double infinity = std::numeric_limits<double>::infinity();
+  const auto a = matrix<double>::from({{1, infinity}, {0, 1}});
+  EXPECT_FALSE(std::isfinite(twin::solve(a, vector<double>::from({1, 1})).get(0)));
+}
+
 TEST(extreme_solve_limits, a_failure_during_equilibration_leaves_the_output_as_it_was) {
   for_each_failure([](const auto& throws) {
     const double s = std::ldexp(1.0, -1060);

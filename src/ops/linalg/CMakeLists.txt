@@ -31,5 +31,6 @@ if(twin_with_cuda)
     cuda/digit_product.cu
     cuda/direct_product.cu
     cuda/loops.cu
+    cuda/non_finite.cu
     cuda/scaling.cu)
 endif()

@@ -21,6 +21,15 @@ void check_pivots(workspace& space, const lu_view& lu, exponent_range allowed, i
 void scale_columns(workspace& space, const scaling& work, const scaling_goal& goal);
 void unscale_columns(workspace& space, const scaling& work);
 
+// cuSOLVER's factorisation takes a NaN for 0, so these go before and after it.
+
+/// Returns a note, in scratch memory, of the infinities and NaNs in the matrix.
+int* find_non_finite(workspace& space, const lu_view& lu);
+
+/// Makes every factor NaN and `status` 0 if the matrix held a NaN, or if it held an infinity and
+/// seems singular.
+void propagate_non_finite(workspace& space, const lu_view& lu, int* found, int* status);
+
 // Three ways to a `matrix_product`. Those for integers take it `along_rows`.
 
 /// The floating types, by cuBLAS.
