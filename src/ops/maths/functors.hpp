@@ -216,8 +216,18 @@ TWIN_ELEMENTARY(acosh)
 TWIN_ELEMENTARY(atanh)
 #undef TWIN_ELEMENTARY
 
-using libm::atan2, libm::cbrt, libm::erf, libm::exp2, libm::expm1, libm::hypot, libm::log10,
-    libm::log1p, libm::log2;
+using libm::atan2, libm::cbrt, libm::erf, libm::exp2, libm::expm1, libm::log10, libm::log1p,
+    libm::log2;
+
+/// CUDA's may round up, and so overflow, where the smaller side is too small to count.
+template <floating T>
+TWIN_MATHS T hypot(T x, T y) {
+  const T a = libm::fabs(x);
+  const T b = libm::fabs(y);
+  constexpr T negligible = is_same<T, f32> ? 0x1p-13 : 0x1p-27;
+  if (b < a * negligible) return a;
+  return a < b * negligible ? b : libm::hypot(a, b);
+}
 
 template <floating T>
 TWIN_MATHS complex<T> exp2(complex<T> z) {
