@@ -53,6 +53,22 @@ def passing_of(record: Cursor) -> str:
     return "copied and destroyed as its members are"
 
 
+def is_empty(kind: Type) -> bool:
+    """Such a base adds only functions. If it moved anything, sizes and offsets would show it."""
+    kind = kind.get_canonical()
+    return (
+        kind.get_size() == 1
+        and not list(kind.get_fields())
+        and all(is_empty(base.type) for base in kind.get_bases())
+    )
+
+
+def is_exported(function: Cursor) -> bool:
+    """A function that is `= default` has a definition only once something uses it."""
+    is_defaulted = [token.spelling for token in function.get_tokens()][-2:] == ["=", "default"]
+    return function.get_definition() is None and not is_defaulted
+
+
 class Interface:
     """What one tree of headers compiles into a program."""
 
@@ -74,7 +90,7 @@ class Interface:
         elif cursor.kind == CursorKind.ENUM_CONSTANT_DECL:
             base = cursor.semantic_parent.enum_type.get_canonical()
             self.facts[full_name(cursor)] = f"{cursor.enum_value} in {base.get_size()} bytes"
-        elif cursor.kind in FUNCTIONS and cursor.get_definition() is None:
+        elif cursor.kind in FUNCTIONS and is_exported(cursor):
             signature = cursor.type.get_canonical()
             arguments = list(signature.argument_types())
             name = f"{full_name(cursor)}({', '.join(each.spelling for each in arguments)})"
@@ -102,7 +118,8 @@ class Interface:
 
     def add_layout(self, record: Cursor) -> None:
         kind = record.type
-        bases, fields = list(kind.get_bases()), list(kind.get_fields())
+        bases = [base for base in kind.get_bases() if not is_empty(base.type)]
+        fields = list(kind.get_fields())
         virtuals = [each.displayname for each in record.get_children() if each.is_virtual_method()]
         size = "any number of" if kind.spelling in GROWABLE else kind.get_size()
         self.layouts[kind.spelling] = Layout(
