@@ -11,6 +11,9 @@ namespace {
 
 constexpr index warp = 32;
 
+/// Neighbouring threads that fill the unit in which a GPU reads memory.
+constexpr index sector = 8;
+
 /// Several times what a large GPU holds at once.
 constexpr index threads_wanted = index{1} << 20;
 
@@ -82,7 +85,8 @@ void reduction_plan::plan_one_result() {
 void reduction_plan::plan_many_results(index run) {
   // A warp should read neighbouring addresses: across the inner results, and then along the run.
   group = std::min(power_of_two_above(inner), warp);
-  lanes = std::min(warp / group, power_of_two_above(divide_up(count, batch)));
+  lanes = std::min(std::max<index>(sector / group, 1), power_of_two_above(divide_up(count, batch)));
+  while (lanes * group < warp && count >= lanes * least_share) lanes *= 2;
   const bool has_short_runs = run < count && run * group < warp;
   if (has_short_runs) lanes = std::min(lanes, power_of_two_below(run));
 
