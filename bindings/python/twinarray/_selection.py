@@ -18,7 +18,8 @@ def _as_part(part: Any) -> Any:
     if not _indexing.is_advanced(part):
         return part
     if not isinstance(part, _array.Array | np.ndarray):
-        part = np.asarray(part, np.intp if np.size(part) == 0 else None)
+        part = np.asarray(part)
+        part = part if part.size else part.astype(np.intp)
     if part.dtype.kind not in "biu":
         raise IndexError(f"an array that is an index holds integers or booleans, not {part.dtype}")
     return _creation.asarray(part)
@@ -42,11 +43,12 @@ class _Selection:
 
     def __init__(self, array: _array.Array, parts: list[Any]) -> None:
         first, shape = parts[0], array.shape
-        indexed = first.ndim if _is_mask(first) else 1
-        fits = first.shape == shape[:indexed] if _is_mask(first) else bool(shape)
-        if len(parts) == 1 and fits:  # The usual key, which needs no view.
-            self.view, self.parts, self.axis = array, parts, 0
-            self.rank = len(shape) - indexed + (1 if _is_mask(first) else first.ndim)
+        self.view, self.parts, self.axis = array, parts, 0
+        # The usual keys need no view.
+        if len(parts) == 1 and _is_mask(first) and first.shape == shape[: first.ndim]:
+            self.rank = len(shape) - first.ndim + 1
+        elif len(parts) <= len(shape) and all(_is_array(p) and not _is_mask(p) for p in parts):
+            self.rank = len(shape) - len(parts) + max(part.ndim for part in parts)
         else:
             self._arrange(array, parts)
 
