@@ -21,5 +21,6 @@ target_sources(twin_core PRIVATE
   sorting/sorting.cpp)
 if(twin_with_cuda)
   target_sources(twin_core PRIVATE
-    indexing/cuda/index_kernels.cu sorting/cuda/argsort.cu sorting/cuda/sort.cu)
+    indexing/cuda/index_kernels.cu sorting/cuda/argsort.cu sorting/cuda/pair_sorter.cu
+    sorting/cuda/sort.cu)
 endif()

@@ -208,6 +208,10 @@ TEST_P(along_axes, every_kind_of_kernel_counts_past_two_to_the_31) {
   EXPECT_EQ(twin::take(m, twin::arange(rows * columns - 2, rows * columns)).get(0), 9);
   EXPECT_EQ(twin::roll(m, 2).get(0, 0), 9);
   EXPECT_EQ(twin::bincount(m.reshape(rows * columns)).get(3), columns - 1);
+  const auto steps = twin::arange(100'000);
+  twin::put(m, steps % 2 * -6 + 5, twin::cast<std::int8_t>(steps % 100), twin::index_mode::wrap);
+  EXPECT_EQ(m.get(2, columns - 1), 99);
+  EXPECT_EQ(m.get(0, 5), 98);
 }
 
 }  // namespace

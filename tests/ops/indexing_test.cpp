@@ -201,6 +201,21 @@ TEST_P(indexing, values_are_searched_and_counted) {
   EXPECT_ERROR(shape_error, twin::histogram(x / 0, twin::bins{2}));
 }
 
+TEST_P(indexing, values_at_any_distance_from_an_edge_fall_in_its_bins) {
+  const auto check = []<class T>(T, const twin::bins& even) {
+    const auto edges = twin::histogram(twin::vector<T>(0), even).edges;
+    const T width = edges.get(1) - edges.get(0);
+    const auto steps = twin::exp2(-twin::cast<T>(twin::arange(1, 60))) * width;
+    const auto near = twin::expand_dims(edges, twin::axis{1}) + twin::concatenate({steps, -steps});
+    EXPECT_EQ(twin::histogram(near, even).counts.to_vector(),
+              twin::histogram(near, edges).to_vector());
+  };
+  for (const twin::bins& even : {twin::bins{1000, -3, 0.3}, twin::bins{777, 1000, 1003}}) {
+    check(0.0F, even);
+    check(0.0, even);
+  }
+}
+
 TEST_P(indexing, even_bins_are_exactly_those_of_their_edges) {
   for (const twin::bins& even : {twin::bins{7, 0.1, 0.8}, twin::bins{1000, -3, 0.3},
                                  twin::bins{20'000, 0, 1}, twin::bins{10, 1000, 1000.001}}) {

@@ -113,6 +113,21 @@ def test_indices_of_each_type(device, dtype):
     check_key(np.arange(200.0), (np.array([127, 0, 5], dtype),))
 
 
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("values_shape", [(2, 90, 70, 3), (90, 1, 3), (70, 1), (2, 1, 70, 1)])
+def test_the_last_of_many_repeats_stays_however_the_values_broadcast(device, order, values_shape):
+    random = np.random.default_rng(15)
+    expected = np.zeros((2, 40, 50, 3), order=order)
+    array = twinarray.asarray(expected, order=order)
+    key = (slice(None), random.integers(-40, 40, (90, 1)), random.integers(-50, 50, (90, 70)))
+    values = np.asarray(random.integers(1, 30_000, values_shape), np.int16, order=order)
+    array[key] = twinarray.asarray(values, order=order)[..., ::-1]
+    spread = np.broadcast_to(values[..., ::-1], (2, 90, 70, 3))
+    for i, j in np.ndindex(90, 70):
+        expected[:, key[1][i, 0], key[2][i, j]] = spread[:, i, j]
+    np.testing.assert_array_equal(array.numpy(), expected)
+
+
 def test_values_and_indices_may_overlap_the_array(device):
     x = np.random.default_rng(0).permutation(5000)
     a = on_device(x)

@@ -54,14 +54,24 @@ void align_inputs(const op_call& call, expression& work, const axis_order& order
   }
 }
 
-/// The order in which the first stored operand lies in memory, or else the largest loaded one.
+bool accumulates(const expression& work) {
+  return std::ranges::any_of(work.program, &instruction::accumulates);
+}
+
+/// The order in which the first stored operand lies in memory, or else a loaded one of the full
+/// size, or else the table of a scatter.
 axis_order order_of(const expression& work) {
   const array_use* leader = nullptr;
   for (const array_use& use : work.uses) {
     if (use.is_table || use.array->elements.size() != work.size()) continue;
     if (leader == nullptr || (is_written(use) && !is_written(*leader))) leader = &use;
   }
-  if (leader == nullptr) return logical_order(work.rank(), layout::row_major);
+  if (leader == nullptr) {
+    const auto* const table = std::ranges::find_if(work.uses, is_written);
+    const bool follows = table != work.uses.end() && table->is_table && !accumulates(work);
+    return logical_order(work.rank(),
+                         follows ? natural_order(table->array->elements) : layout::row_major);
+  }
   geometry view{.rank = work.rank(), .strides = leader->map.strides_of(leader->array->elements)};
   std::ranges::copy(work.shape(), view.extents.begin());
   return memory_order(view);

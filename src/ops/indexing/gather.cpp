@@ -42,7 +42,7 @@ array_ref take_selection(const op_call& call, const selection& picked, layout or
 void gather(const op_call& call, const selection& picked, const array_ref& out) {
   expression work(picked.shape());
   const expression::table table = work.open(picked.array());
-  work.store(out, work.gather(table, picked.address_in(work, table).offset));
+  work.store(out, work.gather(table, picked.offset_in(work, table)));
   evaluate(call, work);
 }
 

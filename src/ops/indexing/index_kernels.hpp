@@ -16,11 +16,18 @@ struct pack_job {
   index* counts;
 };
 
-/// Of dense targets from 0 up to `extent`, makes -1 of each that occurs again later.
+/// Takes dense targets from 0 up to `extent`, and may put them in another order. Beside each it
+/// stores the position that it came from, or -1 if a later position has the same target.
 struct repeats_job {
-  index* targets;
+  std::byte* targets;
+  index* positions;
   index count;
   index extent;
+
+  /// Whether the targets are `int32_t`, and not `index`.
+  [[nodiscard]] static constexpr bool is_narrow(index extent) noexcept {
+    return extent < index{1} << 31;
+  }
 };
 
 // Each enqueues its job, which is not empty, at the place of the call.
@@ -31,6 +38,7 @@ void keep_last_on_cpu(const op_call& call, const repeats_job& job);
 struct index_kernel_set {
   decltype(&pack_mask_on_cpu) pack_mask = pack_mask_on_cpu;
   decltype(&keep_last_on_cpu) keep_last = keep_last_on_cpu;
+  index most_targets = INT64_MAX;  ///< For `keep_last`.
 };
 
 using index_kernels = kernel_table<const index_kernel_set>;

@@ -86,9 +86,9 @@ void scatter(const op_call& call, scatter_kind kind, const array_ref& a, const i
   const op_call there{call.operation, home ? *home : call.at, call.where};
   if (kind == scatter_kind::replace && picked.could_conflict(values)) picked.drop_repeats(there);
   expression work(picked.shape());
-  const term value = work.load(values, a->type);
+  const auto [value, enabled] = picked.values_in(work, values);
   const expression::table table = work.open(picked.array(), access_mode::read_write);
-  const auto [offset, enabled] = picked.address_in(work, table);
+  const term offset = picked.offset_in(work, table);
   if (kind == scatter_kind::replace) {
     work.scatter(table, offset, value, enabled);
   } else {

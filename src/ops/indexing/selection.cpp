@@ -27,6 +27,23 @@ term is_out_of_range(expression& work, const array_ref& indices, index extent) {
   return given.type == type_of<index> ? (given >= extent) | (given < -extent) : given >= extent;
 }
 
+/// `number` counts the points of `axes` axes of `shape`, from `first`. Adds to `offset` each of its
+/// indices times `stride_of(axis)`.
+template <class StrideOf>
+void add_steps(std::optional<term>& offset, term number, const geometry& shape, int first, int axes,
+               const StrideOf& stride_of) {
+  for (int d = first + axes - 1; d >= first; --d) {
+    term own = number;
+    if (d > first) {
+      const term extent = like(number, shape.extents[d]);
+      number = own / extent;
+      own = own - number * extent;
+    }
+    const term steps = own * stride_of(d);
+    offset = offset ? *offset + steps : steps;
+  }
+}
+
 }  // namespace
 
 void selection::add_list(const op_call& call, const array_ref& indices, const axis_map& map,
@@ -138,7 +155,7 @@ void selection::require_in_range(const op_call& call) const {
 
 term selection::index_of(expression& work, const index_list& list) const {
   term number = load_indices(work, list.indices, list.map);
-  if (has_gaps_) return number;
+  if (sources_) return number;
   if (mode_ == index_mode::wrap) return as(number % list.extent, type_of<index>);
   if (mode_ == index_mode::check && number.type == type_of<index>) {
     number = either(number < 0, number + list.extent, number);
@@ -148,31 +165,37 @@ term selection::index_of(expression& work, const index_list& list) const {
   return as(term_of(map_function::clip, number, 0, list.extent - 1), type_of<index>);
 }
 
-template <class StrideOf>
-void selection::add_steps(std::optional<term>& offset, term number, const index_list& list,
-                          const StrideOf& stride_of) const {
-  for (int d = list.first_axis + list.axes - 1; d >= list.first_axis; --d) {
-    term own = number;
-    if (d > list.first_axis) {
-      const term extent = like(number, array_->elements.extents[d]);
-      number = own / extent;
-      own = own - number * extent;
-    }
-    const term steps = own * stride_of(d);
-    offset = offset ? *offset + steps : steps;
-  }
-}
-
-selection::address selection::address_in(expression& work, expression::table table) const {
+term selection::offset_in(expression& work, expression::table table) const {
   std::optional<term> offset;
-  std::optional<term> enabled;
   if (kept_ != axis_map()) offset = work.offset(table, kept_);
   for (const index_list& list : lists_) {
-    const term number = index_of(work, list);
-    if (has_gaps_) enabled = number >= 0;
-    add_steps(offset, number, list, [&](int d) { return work.stride(table, d); });
+    add_steps(offset, index_of(work, list), array_->elements, list.first_axis, list.axes,
+              [&](int d) { return work.stride(table, d); });
   }
-  return {offset ? *offset : work.constant(index{0}), enabled};
+  return offset ? *offset : work.constant(index{0});
+}
+
+selection::supply selection::values_in(expression& work, const argument& values) const {
+  if (!sources_) return {work.load(values, array_->type), std::nullopt};
+
+  const geometry& given = (*values.array)->elements;
+  const expression::table table = work.open(*values.array);
+  const axis_map all = axis_map::ending_at(shape_.rank, given.rank);
+  const int first = lists_[0].first_axis;
+  const int axes = shape_.rank - (array_->elements.rank - lists_[0].axes);
+  axis_map kept = all;
+  std::fill_n(kept.dimensions.begin() + first, axes, axis_map::none);
+
+  const term source = work.load(sources_);
+  std::optional<term> offset;
+  if (kept != axis_map()) offset = work.offset(table, kept);
+  add_steps(offset, source, shape_, first, axes, [&](int d) {
+    const std::int8_t own = all.dimensions[d];
+    const bool repeats = own == axis_map::none || given.extents[own] == 1;
+    return repeats ? work.constant(index{0}) : work.stride(table, own);
+  });
+  const term enabled = source >= 0;
+  return {as(work.gather(table, offset.value(), enabled), array_->type), enabled};
 }
 
 std::vector<indices> selection::points(const op_call& call) const {
@@ -182,7 +205,8 @@ std::vector<indices> selection::points(const op_call& call) const {
   std::optional<term> number =
       work.position(kept_.strides_of({whole.rank, 0, whole.extents, dense}));
   for (const index_list& list : lists_) {
-    add_steps(number, index_of(work, list), list, [&](int d) { return dense[d]; });
+    add_steps(number, index_of(work, list), whole, list.first_axis, list.axes,
+              [&](int d) { return dense[d]; });
   }
   const array_ref numbers = new_array(call, type_of<index>, shape());
   work.store(numbers, *number);
@@ -198,8 +222,13 @@ std::vector<indices> selection::points(const op_call& call) const {
 }
 
 void selection::drop_repeats(const op_call& call) {
-  index_list merged{new_array(call, type_of<index>, index_shape_.dimensions()),
-                    axis_map::ending_at(shape_.rank, shape_.rank), lists_[0].first_axis, 0, 1};
+  const index_kernel_set& kernels = index_kernels_for(call);
+  if (index_shape_.size() > kernels.most_targets) {
+    fail<shape_error>("{}: this device takes at most {} indices with values that differ, not {}",
+                      call.operation, kernels.most_targets, index_shape_.size());
+  }
+  index_list merged{nullptr, axis_map::ending_at(shape_.rank, shape_.rank), lists_[0].first_axis, 0,
+                    1};
   expression work(index_shape_.dimensions());
   std::optional<term> target;
   for (const index_list& list : lists_) {
@@ -208,18 +237,22 @@ void selection::drop_repeats(const op_call& call) {
     merged.axes += list.axes;
     merged.extent *= list.extent;
   }
+  const bool is_narrow = repeats_job::is_narrow(merged.extent);
+  merged.indices = new_array(call, is_narrow ? type_of<std::int32_t> : type_of<index>,
+                             index_shape_.dimensions());
+  const array_ref sources = new_array(call, type_of<index>, index_shape_.dimensions());
   work.store(merged.indices, *target);
   evaluate(call, work);
 
-  const operand only{merged.indices, access_mode::read_write};
-  run_operation(
-      call.operation, {&only, 1}, call.at, call.where, [&](std::span<const access> scopes) {
-        index_kernels_for(call).keep_last(
-            call, {reinterpret_cast<index*>(scopes[0].data()), index_shape_.size(), merged.extent});
-      });
+  const std::array<operand, 2> both{
+      {{merged.indices, access_mode::read_write}, {sources, access_mode::overwrite}}};
+  run_operation(call.operation, both, call.at, call.where, [&](std::span<const access> scopes) {
+    kernels.keep_last(call, {scopes[0].data(), reinterpret_cast<index*>(scopes[1].data()),
+                             index_shape_.size(), merged.extent});
+  });
   lists_ = {};
   lists_.push_back(std::move(merged));
-  has_gaps_ = true;
+  sources_ = sources;
 }
 
 }  // namespace twin::detail

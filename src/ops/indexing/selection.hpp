@@ -31,15 +31,18 @@ class selection {
   void require_in_range(const op_call& call) const;
 
   /// Leaves out each element that a later index picks again. Only for `index_lists`.
+  /// The rest may change places, which `values_in` allows for.
   void drop_repeats(const op_call& call);
 
-  /// For an expression of this shape: the element's offset in the array, opened as `table`, and
-  /// whether it is picked at all.
-  struct address {
-    term offset;
+  /// For an expression of this shape: the element's offset in the array, opened as `table`.
+  [[nodiscard]] term offset_in(expression& work, expression::table table) const;
+
+  /// The value for that element, in the array's type, and whether it is picked at all.
+  struct supply {
+    term value;
     std::optional<term> enabled;
   };
-  [[nodiscard]] address address_in(expression& work, expression::table table) const;
+  [[nodiscard]] supply values_in(expression& work, const argument& values) const;
 
   /// The indices in the array of each element, in logical row-major order. It waits for them.
   [[nodiscard]] std::vector<indices> points(const op_call& call) const;
@@ -58,18 +61,16 @@ class selection {
                 int axes);
   [[nodiscard]] term index_of(expression& work, const index_list& list) const;
 
-  /// Adds to `offset` each index of the list times `stride_of(axis)`.
-  template <class StrideOf>
-  void add_steps(std::optional<term>& offset, term number, const index_list& list,
-                 const StrideOf& stride_of) const;
-
   array_ref array_;
   index_mode mode_;
   geometry shape_;
   geometry index_shape_;  ///< The same, with extent 1 outside the dimensions of the indices.
   axis_map kept_;         ///< The dimensions of the array that are not indexed.
   fixed_list<index_list, max_rank> lists_;
-  bool has_gaps_ = false;  ///< Whether the one list is in range already, with -1 for no element.
+
+  /// After `drop_repeats`, the position that each index of the one list had, or -1 if it is
+  /// dropped.
+  array_ref sources_;
 };
 
 /// Stores the elements in `out`, which has their shape. The caller must have reserved all three.

@@ -29,8 +29,15 @@ void pack_words(const pack_job& job, index begin, index end) {
 /// `insert(target)` says whether it is new.
 template <class Insert>
 void drop_earlier(const repeats_job& job, const Insert& insert) {
-  for (index i = job.count - 1; i >= 0; --i) {
-    if (!insert(static_cast<std::uint64_t>(job.targets[i]))) job.targets[i] = -1;
+  const auto visit = [&](const auto* targets) {
+    for (index i = job.count - 1; i >= 0; --i) {
+      job.positions[i] = insert(static_cast<std::uint64_t>(targets[i])) ? i : -1;
+    }
+  };
+  if (repeats_job::is_narrow(job.extent)) {
+    visit(reinterpret_cast<const std::int32_t*>(job.targets));
+  } else {
+    visit(reinterpret_cast<const index*>(job.targets));
   }
 }
 

@@ -3,12 +3,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <cub/device/device_radix_sort.cuh>
 
 #include "base/sizes.hpp"
-#include "memory/work_memory.hpp"
 #include "ops/common/cuda/gpu_call.hpp"
 #include "ops/sorting/cuda/argsort.hpp"
+#include "ops/sorting/cuda/pair_sorter.hpp"
 
 namespace twin::detail {
 
@@ -70,10 +69,6 @@ __device__ void for_own_items(unsigned count, const Visit& visit) {
   }
 }
 
-__global__ void count_up(unsigned* positions, unsigned count) {
-  for_own_items(count, [=](index i) { positions[i] = static_cast<unsigned>(i); });
-}
-
 __global__ void find_rows(const unsigned* __restrict__ positions, unsigned* __restrict__ rows,
                           unsigned count, unsigned length) {
   for_own_items(count, [=](index i) { rows[i] = positions[i] / length; });
@@ -84,16 +79,6 @@ __global__ void find_columns(const unsigned* __restrict__ positions, index* __re
   for_own_items(count, [=](index i) { order[i] = positions[i] % length; });
 }
 
-/// CUB's convention: with no workspace, it only says how many bytes it needs.
-template <class Key>
-std::size_t sort_pairs(const cuda::gpu_call& gpu, void* workspace, std::size_t bytes,
-                       cub::DoubleBuffer<Key> keys, cub::DoubleBuffer<unsigned>& positions,
-                       unsigned count, int bits) {
-  gpu.check(cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, positions, count, 0, bits,
-                                            gpu.stream()));
-  return bytes;
-}
-
 /// The result's memory is the second buffer of the keys until the last step.
 template <class Key>
 void sort_long_rows(const op_call& call, const argsort_job& job) {
@@ -101,13 +86,7 @@ void sort_long_rows(const op_call& call, const argsort_job& job) {
   const index batch = std::min(job.rows, argsort_job::longest_row / job.length);
   const auto most = static_cast<unsigned>(batch * job.length);
   const auto row_bits = static_cast<int>(std::bit_width(unsigned_size(batch - 1)));
-  cub::DoubleBuffer<unsigned> positions;
-  const std::size_t bytes =
-      std::max(sort_pairs<Key>(gpu, nullptr, 0, {}, positions, most, job.key_bits),
-               sort_pairs<unsigned>(gpu, nullptr, 0, {}, positions, most, std::max(row_bits, 1)));
-  const index buffer = round_up(index{most} * 4, 256);
-  const work_memory memory(call.at, 2 * buffer + static_cast<index>(bytes));
-  void* const workspace = memory.data() + 2 * buffer;
+  cuda::pair_sorter<Key> sorter(call, most, job.key_bits);
 
   for (index row = 0; row < job.rows; row += batch) {
     const auto count = static_cast<unsigned>(std::min(batch, job.rows - row) * job.length);
@@ -116,18 +95,14 @@ void sort_long_rows(const op_call& call, const argsort_job& job) {
                                     block_size};
     Key* const keys = reinterpret_cast<Key*>(job.keys) + row * job.length;
     index* const order = job.order + row * job.length;
-    positions = {reinterpret_cast<unsigned*>(memory.data()),
-                 reinterpret_cast<unsigned*>(memory.data() + buffer)};
-    gpu.launch(count_up, size, positions.Current(), count);
-    sort_pairs<Key>(gpu, workspace, bytes, {keys, reinterpret_cast<Key*>(order)}, positions, count,
-                    job.key_bits);
+    sorter.count_up(count);
+    sorter.sort(keys, reinterpret_cast<Key*>(order), count, job.key_bits);
     if (count > length) {
       auto* const rows = reinterpret_cast<unsigned*>(keys);
-      gpu.launch(find_rows, size, positions.Current(), rows, count, length);
-      sort_pairs<unsigned>(gpu, workspace, bytes, {rows, reinterpret_cast<unsigned*>(order)},
-                           positions, count, row_bits);
+      gpu.launch(find_rows, size, sorter.positions(), rows, count, length);
+      sorter.sort(rows, reinterpret_cast<unsigned*>(order), count, row_bits);
     }
-    gpu.launch(find_columns, size, positions.Current(), order, count, length);
+    gpu.launch(find_columns, size, sorter.positions(), order, count, length);
   }
 }
 
