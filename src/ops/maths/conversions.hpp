@@ -65,6 +65,15 @@ TWIN_MATHS To saturated(From a) {
 #endif
 }
 
+/// Whether `saturated` takes NaN after all.
+#ifdef __CUDACC__
+template <class To, class From>
+inline constexpr bool gives_zero_for_nan = is_same<From, f32> && is_same<To, i32>;
+#else
+template <class To, class From>
+inline constexpr bool gives_zero_for_nan = false;
+#endif
+
 template <class To, class From>
 TWIN_MATHS To converted(From a) {
   if constexpr (is_same<To, From>) {
@@ -90,7 +99,7 @@ TWIN_MATHS To converted(From a) {
   } else if constexpr (is_same<To, bool>) {
     return a != 0;
   } else if constexpr (integer<To> && floating<From>) {
-    return is_nan(a) ? To{0} : saturated<To>(a);
+    return !gives_zero_for_nan<To, From> && is_nan(a) ? To{0} : saturated<To>(a);
   } else {
     return static_cast<To>(a);  // NOLINT(bugprone-signed-char-misuse): it is a number
   }

@@ -55,16 +55,7 @@ array_ref count_between(const op_call& call, const array_ref& a, const array_ref
                          weights);
 }
 
-double largest_end(interval range) { return std::max(std::abs(range.low), std::abs(range.high)); }
-
-/// Twice what the rounding of the edges and of a value's position can come to, in bins.
-double doubt_in_bins(element_type type, interval range, index bins) {
-  const double epsilon = type == type_of<float> ? 0x1p-23 : 0x1p-52;
-  const double width = (range.high - range.low) / static_cast<double>(bins);
-  return 16 * epsilon * largest_end(range) / width;
-}
-
-/// Arithmetic finds the bin, and for a value that is near an edge, comparing with it is exact.
+/// Arithmetic finds the nearest edge, and comparing with that edge makes the bin exact.
 array_ref count_evenly(const op_call& call, const array_ref& a, const array_ref& edges,
                        interval range, const array_ref& weights) {
   const index bins = edges->elements.size() - 1;
@@ -73,12 +64,9 @@ array_ref count_evenly(const op_call& call, const array_ref& a, const array_ref&
   const term low = like(value, range.low);
   const term is_counted = (value >= low) & (value <= range.high);
   const double scale = static_cast<double>(bins) / (range.high - range.low);
-  const double margin = std::min(doubt_in_bins(edges->type, range, bins), 0.5);
-  const term position = (value - low) * scale + margin;
-  const term edge = as(position, type_of<std::int32_t>);
-  const term is_near = is_counted & (position - as(edge, value.type) < 2 * margin);
-  const term is_below = is_near & (value < work.gather(work.open(edges), edge, is_near));
-  return count_into_bins(call, term_of(map_function::minimum, edge - is_below, bins - 1),
+  const term nearest = as((value - low) * scale + 0.5, type_of<std::int32_t>);
+  const term is_below = value < work.gather(work.open(edges), nearest, is_counted);
+  return count_into_bins(call, term_of(map_function::minimum, nearest - is_below, bins - 1),
                          is_counted, bins, weights);
 }
 
@@ -86,9 +74,11 @@ array_ref count_evenly(const op_call& call, const array_ref& a, const array_ref&
 bool has_wide_bins(element_type type, interval range, index bins) {
   if (is_short_float(type) || bins > 1 << 20) return false;
   const bool is_float = type == type_of<float>;
+  const double epsilon = is_float ? 0x1p-23 : 0x1p-52;
+  const double largest = std::max(std::abs(range.low), std::abs(range.high));
   const double width = (range.high - range.low) / static_cast<double>(bins);
-  return width > (is_float ? 1e-30 : 1e-290) && largest_end(range) < (is_float ? 1e30 : 1e290) &&
-         doubt_in_bins(type, range, bins) < 1;
+  return width > 16 * epsilon * largest && width > (is_float ? 1e-30 : 1e-290) &&
+         largest < (is_float ? 1e30 : 1e290);
 }
 
 interval range_of(const op_call& call, const array_ref& a) {

@@ -198,8 +198,12 @@ launch_plan plan_map(const map_job& job, int multiprocessors) {
     only.schedule.bins = job.accumulated_size;
     only.shared_bytes = bin * job.accumulated_size;
     const index resident = multiprocessors * std::min<index>(8, 192 * KiB / only.shared_bytes);
+    const index one_wave = std::min(resident, size / (4 * job.accumulated_size));
+    // Registers may allow fewer to be resident. More blocks even that out, if their bins cost
+    // little.
+    const index several_waves = std::min(3 * resident, size / (64 * job.accumulated_size));
     // A block's counts have 32 bits.
-    only.blocks = std::max(std::min({only.blocks, resident, size / (4 * job.accumulated_size)}),
+    only.blocks = std::max(std::min(only.blocks, std::max(one_wave, several_waves)),
                            divide_up(size, index{1} << 31));
   }
   return plan;
