@@ -16,11 +16,14 @@ struct pack_job {
   index* counts;
 };
 
-/// Takes dense targets from 0 up to `extent`, and may put them in another order. Beside each it
-/// stores the position that it came from, or -1 if a later position has the same target.
+/// Takes dense targets from 0 up to `extent`, and says of each whether no later one equals it. It
+/// may put them in another order, and moves each one's `cargo` with it.
 struct repeats_job {
+  static constexpr index most_targets = UINT32_MAX;
+
   std::byte* targets;
-  index* positions;
+  std::uint32_t* cargo;
+  bool* is_last;
   index count;
   index extent;
 
@@ -38,7 +41,6 @@ void keep_last_on_cpu(const op_call& call, const repeats_job& job);
 struct index_kernel_set {
   decltype(&pack_mask_on_cpu) pack_mask = pack_mask_on_cpu;
   decltype(&keep_last_on_cpu) keep_last = keep_last_on_cpu;
-  index most_targets = INT64_MAX;  ///< For `keep_last`.
 };
 
 using index_kernels = kernel_table<const index_kernel_set>;

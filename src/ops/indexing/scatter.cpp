@@ -84,7 +84,8 @@ void scatter(const op_call& call, scatter_kind kind, const array_ref& a, const i
   }
 
   const op_call there{call.operation, home ? *home : call.at, call.where};
-  if (kind == scatter_kind::replace && picked.could_conflict(values)) picked.drop_repeats(there);
+  if (kind == scatter_kind::replace && picked.could_conflict(values))
+    picked.drop_repeats(there, values);
   expression work(picked.shape());
   const auto [value, enabled] = picked.values_in(work, values);
   const expression::table table = work.open(picked.array(), access_mode::read_write);

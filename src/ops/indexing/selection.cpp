@@ -155,7 +155,7 @@ void selection::require_in_range(const op_call& call) const {
 
 term selection::index_of(expression& work, const index_list& list) const {
   term number = load_indices(work, list.indices, list.map);
-  if (sources_) return number;
+  if (is_last_) return number;
   if (mode_ == index_mode::wrap) return as(number % list.extent, type_of<index>);
   if (mode_ == index_mode::check && number.type == type_of<index>) {
     number = either(number < 0, number + list.extent, number);
@@ -176,7 +176,9 @@ term selection::offset_in(expression& work, expression::table table) const {
 }
 
 selection::supply selection::values_in(expression& work, const argument& values) const {
-  if (!sources_) return {work.load(values, array_->type), std::nullopt};
+  if (!is_last_) return {work.load(values, array_->type), std::nullopt};
+  const term enabled = work.load(is_last_);
+  if (carries_values()) return {work.load(cargo_), enabled};
 
   const geometry& given = (*values.array)->elements;
   const expression::table table = work.open(*values.array);
@@ -186,7 +188,7 @@ selection::supply selection::values_in(expression& work, const argument& values)
   axis_map kept = all;
   std::fill_n(kept.dimensions.begin() + first, axes, axis_map::none);
 
-  const term source = work.load(sources_);
+  const term source = as(work.load(cargo_), type_of<index>);
   std::optional<term> offset;
   if (kept != axis_map()) offset = work.offset(table, kept);
   add_steps(offset, source, shape_, first, axes, [&](int d) {
@@ -194,7 +196,6 @@ selection::supply selection::values_in(expression& work, const argument& values)
     const bool repeats = own == axis_map::none || given.extents[own] == 1;
     return repeats ? work.constant(index{0}) : work.stride(table, own);
   });
-  const term enabled = source >= 0;
   return {as(work.gather(table, offset.value(), enabled), array_->type), enabled};
 }
 
@@ -221,11 +222,14 @@ std::vector<indices> selection::points(const op_call& call) const {
   return found;
 }
 
-void selection::drop_repeats(const op_call& call) {
-  const index_kernel_set& kernels = index_kernels_for(call);
-  if (index_shape_.size() > kernels.most_targets) {
-    fail<shape_error>("{}: this device takes at most {} indices with values that differ, not {}",
-                      call.operation, kernels.most_targets, index_shape_.size());
+bool selection::carries_values() const noexcept {
+  return array_->type.size == sizeof(std::uint32_t) && index_shape_.size() == size();
+}
+
+void selection::drop_repeats(const op_call& call, const argument& values) {
+  if (index_shape_.size() > repeats_job::most_targets) {
+    fail<shape_error>("{}: it takes at most {} indices with values that differ, not {}",
+                      call.operation, repeats_job::most_targets, index_shape_.size());
   }
   index_list merged{nullptr, axis_map::ending_at(shape_.rank, shape_.rank), lists_[0].first_axis, 0,
                     1};
@@ -237,22 +241,27 @@ void selection::drop_repeats(const op_call& call) {
     merged.axes += list.axes;
     merged.extent *= list.extent;
   }
-  const bool is_narrow = repeats_job::is_narrow(merged.extent);
-  merged.indices = new_array(call, is_narrow ? type_of<std::int32_t> : type_of<index>,
-                             index_shape_.dimensions());
-  const array_ref sources = new_array(call, type_of<index>, index_shape_.dimensions());
+  const auto make = [&](element_type of) { return new_array(call, of, index_shape_.dimensions()); };
+  merged.indices =
+      make(repeats_job::is_narrow(merged.extent) ? type_of<std::int32_t> : type_of<index>);
+  const array_ref cargo = make(carries_values() ? array_->type : type_of<std::uint32_t>);
+  const array_ref is_last = make(type_of<bool>);
   work.store(merged.indices, *target);
+  work.store(cargo, carries_values() ? work.load(values, array_->type) : work.flat_position());
   evaluate(call, work);
 
-  const std::array<operand, 2> both{
-      {{merged.indices, access_mode::read_write}, {sources, access_mode::overwrite}}};
-  run_operation(call.operation, both, call.at, call.where, [&](std::span<const access> scopes) {
-    kernels.keep_last(call, {scopes[0].data(), reinterpret_cast<index*>(scopes[1].data()),
-                             index_shape_.size(), merged.extent});
+  const std::array<operand, 3> operands{{{merged.indices, access_mode::read_write},
+                                         {cargo, access_mode::read_write},
+                                         {is_last, access_mode::overwrite}}};
+  run_operation(call.operation, operands, call.at, call.where, [&](std::span<const access> open) {
+    index_kernels_for(call).keep_last(
+        call, {open[0].data(), reinterpret_cast<std::uint32_t*>(open[1].data()),
+               reinterpret_cast<bool*>(open[2].data()), index_shape_.size(), merged.extent});
   });
   lists_ = {};
   lists_.push_back(std::move(merged));
-  sources_ = sources;
+  cargo_ = cargo;
+  is_last_ = is_last;
 }
 
 }  // namespace twin::detail

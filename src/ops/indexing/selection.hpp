@@ -32,7 +32,7 @@ class selection {
 
   /// Leaves out each element that a later index picks again. Only for `index_lists`.
   /// The rest may change places, which `values_in` allows for.
-  void drop_repeats(const op_call& call);
+  void drop_repeats(const op_call& call, const argument& values);
 
   /// For an expression of this shape: the element's offset in the array, opened as `table`.
   [[nodiscard]] term offset_in(expression& work, expression::table table) const;
@@ -61,6 +61,9 @@ class selection {
                 int axes);
   [[nodiscard]] term index_of(expression& work, const index_list& list) const;
 
+  /// Whether each index has one value, which fits in the place of its position.
+  [[nodiscard]] bool carries_values() const noexcept;
+
   array_ref array_;
   index_mode mode_;
   geometry shape_;
@@ -68,9 +71,9 @@ class selection {
   axis_map kept_;         ///< The dimensions of the array that are not indexed.
   fixed_list<index_list, max_rank> lists_;
 
-  /// After `drop_repeats`, the position that each index of the one list had, or -1 if it is
-  /// dropped.
-  array_ref sources_;
+  // After `drop_repeats`, for each index of the one list:
+  array_ref is_last_;
+  array_ref cargo_;  ///< Its value if `carries_values`, or else the position that it had.
 };
 
 /// Stores the elements in `out`, which has their shape. The caller must have reserved all three.

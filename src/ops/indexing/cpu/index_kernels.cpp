@@ -31,7 +31,7 @@ template <class Insert>
 void drop_earlier(const repeats_job& job, const Insert& insert) {
   const auto visit = [&](const auto* targets) {
     for (index i = job.count - 1; i >= 0; --i) {
-      job.positions[i] = insert(static_cast<std::uint64_t>(targets[i])) ? i : -1;
+      job.is_last[i] = insert(static_cast<std::uint64_t>(targets[i]));
     }
   };
   if (repeats_job::is_narrow(job.extent)) {

@@ -36,15 +36,14 @@ __global__ void pack_words(pack_job job) {
   job.counts[first / 64] = __popcll(all);
 }
 
-/// Of sorted targets, the last of each run is the one to keep. `sorted` may be the job's own.
+constexpr int marks_per_thread = 4;
+
 template <class Key>
-__global__ void mark_last(repeats_job job, const Key* sorted, const unsigned* positions) {
-  const index i = thread_number();
-  if (i >= job.count) return;
-  const bool is_last = i + 1 == job.count || sorted[i + 1] != sorted[i];
-  job.positions[i] = is_last ? index{positions[i]} : -1;
-  if (Key* const targets = reinterpret_cast<Key*>(job.targets); targets != sorted) {
-    targets[i] = sorted[i];
+__global__ void mark_last(const Key* __restrict__ sorted, bool* __restrict__ is_last, index count) {
+#pragma unroll
+  for (int k = 0; k < marks_per_thread; ++k) {
+    const index i = (index{blockIdx.x} * marks_per_thread + k) * block_size + threadIdx.x;
+    if (i < count) is_last[i] = i + 1 == count || sorted[i + 1] != sorted[i];
   }
 }
 
@@ -60,12 +59,17 @@ void sort_and_mark(const op_call& call, const repeats_job& job) {
   const auto count = static_cast<unsigned>(job.count);
   const auto bits = static_cast<int>(std::bit_width(unsigned_size(job.extent - 1) | 1U));
   const work_memory spare(call.at, job.count * index{sizeof(Key)});
-  pair_sorter<Key> sorter(call, count, bits);
-  sorter.count_up(count);
-  const Key* const sorted = sorter.sort(reinterpret_cast<Key*>(job.targets),
-                                        reinterpret_cast<Key*>(spare.data()), count, bits);
-  gpu.launch(mark_last<Key>, {blocks_of(divide_up(job.count, block_size)), block_size}, job, sorted,
-             sorter.positions());
+  pair_sorter<Key> sorter(call, count, bits, job.cargo);
+  auto* const targets = reinterpret_cast<Key*>(job.targets);
+  const auto bring_back = [&]<class T>(T* home, const T* found) {
+    if (found == home) return;
+    gpu.check(cudaMemcpyAsync(home, found, count * sizeof(T), cudaMemcpyDefault, gpu.stream()));
+  };
+  bring_back(targets, sorter.sort(targets, reinterpret_cast<Key*>(spare.data()), count, bits));
+  bring_back(job.cargo, sorter.positions());
+  gpu.launch(mark_last<Key>,
+             {blocks_of(divide_up(job.count, marks_per_thread * block_size)), block_size}, targets,
+             job.is_last, job.count);
 }
 
 void keep_last(const op_call& call, const repeats_job& job) {
@@ -73,7 +77,7 @@ void keep_last(const op_call& call, const repeats_job& job) {
                                       : sort_and_mark<std::uint64_t>)(call, job);
 }
 
-constexpr index_kernel_set indexing_on_cuda{pack_mask, keep_last, most_pairs};
+constexpr index_kernel_set indexing_on_cuda{pack_mask, keep_last};
 const index_kernels::entry indexing_entry(device_kind::cuda, indexing_on_cuda);
 
 }  // namespace
