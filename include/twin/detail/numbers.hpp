@@ -79,9 +79,9 @@ struct type_list {
 
 template <element_type Type, class... Preferred>
 struct find_number {
-  using list = type_list<Preferred..., float, double, bool, std::int64_t, std::int32_t, std::int16_t,
-                         std::int8_t, std::uint64_t, std::uint32_t, std::uint16_t, std::uint8_t,
-                         half, bfloat16, std::complex<float>, std::complex<double>>;
+  using list = type_list<Preferred..., float, double, bool, std::int64_t, std::int32_t,
+                         std::int16_t, std::int8_t, std::uint64_t, std::uint32_t, std::uint16_t,
+                         std::uint8_t, half, bfloat16, std::complex<float>, std::complex<double>>;
   static constexpr std::size_t position = list::find(Type);
   using type = typename list::template at<position>;
 };

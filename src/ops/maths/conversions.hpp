@@ -68,7 +68,7 @@ TWIN_MATHS To saturated(From a) {
 /// Whether `saturated` takes NaN after all.
 #ifdef __CUDACC__
 template <class To, class From>
-inline constexpr bool gives_zero_for_nan = is_same<From, f32> && is_same<To, i32>;
+inline constexpr bool gives_zero_for_nan = is_same<From, f32> && one_of<To, i32, u32>;
 #else
 template <class To, class From>
 inline constexpr bool gives_zero_for_nan = false;

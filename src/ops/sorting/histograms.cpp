@@ -64,8 +64,9 @@ array_ref count_evenly(const op_call& call, const array_ref& a, const array_ref&
   const term low = like(value, range.low);
   const term is_counted = (value >= low) & (value <= range.high);
   const double scale = static_cast<double>(bins) / (range.high - range.low);
-  const term nearest = as((value - low) * scale + 0.5, type_of<std::int32_t>);
-  const term is_below = value < work.gather(work.open(edges), nearest, is_counted);
+  const term rounded = as((value - low) * scale + 0.5, type_of<std::uint32_t>);
+  const term nearest = term_of(map_function::minimum, rounded, bins);
+  const term is_below = value < work.gather(work.open(edges), nearest);
   return count_into_bins(call, term_of(map_function::minimum, nearest - is_below, bins - 1),
                          is_counted, bins, weights);
 }

@@ -116,6 +116,12 @@ class body_writer {
   void write_accumulation(const instruction& each) {
     const auto [offset, enabled, value] = each.arguments;
     const bool in_bins = form_.family == kernel_family::map_into_bins;
+    if (in_bins && each.op == opcode::tally) {
+      scatters_ +=
+          fmt::format("    atomicAdd(static_cast<u32*>(bins) + ({} ? int(v.v{}) : -1), 1);\n",
+                      condition(enabled), offset);
+      return;
+    }
     const char* const type = in_bins ? bin_type(each) : type_name(each.type);
     const std::string target =
         in_bins ? fmt::format("static_cast<{}*>(bins) + static_cast<int>(v.v{})", type, offset)

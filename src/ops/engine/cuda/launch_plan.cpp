@@ -140,7 +140,7 @@ index bin_size(const map_job& job) {
   const instruction& adds = *std::ranges::find_if(job.program, &instruction::accumulates);
   const index size = adds.op == opcode::tally ? 4 : size_of(adds.type);
   const bool suits = size >= 4 && level_of(element_for(adds.type)) < 3 &&
-                     size * job.accumulated_size <= 48 * KiB &&
+                     size * job.accumulated_size < 48 * KiB &&
                      job.loops.size() >= std::max(fewest_to_specialise, 16 * job.accumulated_size);
   return suits ? size : 0;
 }
@@ -196,7 +196,7 @@ launch_plan plan_map(const map_job& job, int multiprocessors) {
   if (const index bin = bin_size(job); bin > 0) {
     plan.form.family = kernel_family::map_into_bins;
     only.schedule.bins = job.accumulated_size;
-    only.shared_bytes = bin * job.accumulated_size;
+    only.shared_bytes = bin * (job.accumulated_size + 1);
     const index resident = multiprocessors * std::min<index>(8, 192 * KiB / only.shared_bytes);
     const index one_wave = std::min(resident, size / (4 * job.accumulated_size));
     // Registers may allow fewer to be resident. More blocks even that out, if their bins cost

@@ -86,10 +86,11 @@ TWIN_INLINE void map(const arguments<Form>& given) {
 }
 
 /// A block adds into a copy of a small table in shared memory, and then adds that to the table.
+/// Bin -1 is for what is not counted, which costs less than a branch.
 template <class Body, class Bin, class Total, class Form>
 TWIN_INLINE void map_into_bins(const arguments<Form>& given, int table_slot) {
   extern __shared__ u64 shared_words[];
-  Bin* const bins = reinterpret_cast<Bin*>(shared_words);
+  Bin* const bins = reinterpret_cast<Bin*>(shared_words) + 1;
   const auto size = static_cast<int>(given.plan.bins);
   for (int i = threadIdx.x; i < size; i += block_size) bins[i] = 0;
   __syncthreads();
