@@ -55,18 +55,18 @@ array_ref count_between(const op_call& call, const array_ref& a, const array_ref
                          weights);
 }
 
-/// Arithmetic finds the nearest edge, and comparing with that edge makes the bin exact.
-array_ref count_evenly(const op_call& call, const array_ref& a, const array_ref& edges,
-                       interval range, const array_ref& weights) {
-  const index bins = edges->elements.size() - 1;
+/// Arithmetic finds the nearest edge, and comparing with that edge makes the bin exact. The edge is
+/// computed as `linspace` does it, so that the count need not wait for an array of them.
+array_ref count_evenly(const op_call& call, const array_ref& a, interval range, index bins,
+                       const array_ref& weights) {
   expression work(a->elements.dimensions());
-  const term value = as(work.load(a), edges->type);
+  const term value = as(work.load(a), edge_type(a->type));
   const term low = like(value, range.low);
   const term is_counted = (value >= low) & (value <= range.high);
   const double scale = static_cast<double>(bins) / (range.high - range.low);
-  const term rounded = as((value - low) * scale + 0.5, type_of<std::uint32_t>);
-  const term nearest = term_of(map_function::minimum, rounded, bins);
-  const term is_below = value < work.gather(work.open(edges), nearest);
+  const term nearest = as((value - low) * scale + 0.5, type_of<std::int32_t>);
+  const double step = (range.high - range.low) / static_cast<double>(bins);
+  const term is_below = value < as(as(nearest, type_of<double>) * step + range.low, value.type);
   return count_into_bins(call, term_of(map_function::minimum, nearest - is_below, bins - 1),
                          is_counted, bins, weights);
 }
@@ -107,11 +107,12 @@ histogram_arrays histogram(const array_ref& a, index bins, std::optional<interva
   }
   if (range.low == range.high) range = {range.low - 0.5, range.high + 0.5};
 
-  const array_ref edges = linspace(edge_type(a->type), argument::of_value(range.low),
+  const element_type type = edge_type(a->type);
+  const array_ref counts =
+      has_wide_bins(type, range, bins) ? count_evenly(how, a, range, bins, weights) : nullptr;
+  const array_ref edges = linspace(type, argument::of_value(range.low),
                                    argument::of_value(range.high), bins + 1, true, how);
-  return {has_wide_bins(edges->type, range, bins) ? count_evenly(how, a, edges, range, weights)
-                                                  : count_between(how, a, edges, weights),
-          edges};
+  return {counts ? counts : count_between(how, a, edges, weights), edges};
 }
 
 array_ref histogram(const array_ref& a, const array_ref& edges, const array_ref& weights,
