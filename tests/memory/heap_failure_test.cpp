@@ -123,7 +123,7 @@ const std::array cases{
     heap_case{"evict",
               [](scene& s) {
                 twin::set_memory_budget(s.gpu, twin::memory_in_use(s.gpu));
-                grid({rows, columns}).overwrite(s.gpu).close();
+                grid({rows, columns}).read_write(s.gpu).close();
               }},
     heap_case{"drop", [](scene& s) { s.a = grid({1, 1}); }}};
 
@@ -158,7 +158,7 @@ TEST_P(failing_heap, a_call_is_done_whole_or_not_at_all) {
       ASSERT_EQ(s.a.to_vector(), threw ? before : after);
       s.a.release(s.gpu);
       s.a.release(s.other);
-      s.a.overwrite(twin::stream(s.gpu)).close();
+      s.a.read_write(twin::stream(s.gpu)).close();
     }
     for (const twin::device& each : devices) ASSERT_EQ(twin::memory_in_use(each), 0) << n;
   }

@@ -135,7 +135,7 @@ TEST_P(figures, timing_covers_every_path_and_changes_no_count) {
   EXPECT_EQ(total.at("bytes_to_host"), untimed.bytes_to_host);
   EXPECT_EQ(total.at("timed_transfers"), untimed.transfers);
   EXPECT_EQ(total.at("timed_waits"), untimed.host_waits);
-  EXPECT_LT(total.at("transfer_seconds"), elapsed);
+  EXPECT_LT(total.at("transfer_seconds"), 2 * elapsed);  // The two directions may overlap.
 
   // The trace has a slice for each, inside the run, and those of one track do not overlap.
   std::map<int, double> free_at;
