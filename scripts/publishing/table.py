@@ -32,7 +32,7 @@ def aim(row: Row) -> str:
 
 def summary(row: Row) -> str:
     rival = next((entry for entry in row["baselines"] if entry["name"] == row["against"]), None)
-    required = f"{row['must']:.3g}x" if row["must"] else ""
+    required = f"{float(format(row['must'], '.3g')):,g}x" if row["must"] else ""
     if row["allowance"]:
         required += f", after {amount(row['allowance'], row['unit'])}"
     if row["verdict"] == "missed":
