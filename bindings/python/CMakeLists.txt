@@ -40,15 +40,19 @@ nanobind_add_module(twin_python NB_DOMAIN twinarray NB_SUPPRESS_WARNINGS
   src/handles.cpp
   src/indexing.cpp
   src/interpreter.cpp
+  src/keys.cpp
   src/linalg.cpp
   src/module.cpp
+  src/operators.cpp
   src/places.cpp
   src/reductions.cpp
   src/report.cpp
   src/scope.cpp
+  src/scope_object.cpp
   src/settings.cpp
   src/shapes.cpp
-  src/sorting.cpp)
+  src/sorting.cpp
+  src/state.cpp)
 twin_set_options(twin_python)
 if(NOT DEFINED TWIN_UNITY)
   set_target_properties(twin_python PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -62,10 +66,10 @@ set_target_properties(twin_python PROPERTIES
   OUTPUT_NAME _core
   LIBRARY_OUTPUT_DIRECTORY ${package_dir}
   INSTALL_RPATH $ORIGIN/lib)
-file(GLOB package_files CONFIGURE_DEPENDS twinarray/*.py twinarray/*.pyi twinarray/py.typed)
+file(GLOB_RECURSE package_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/twinarray
+  twinarray/*.py twinarray/*.pyi twinarray/py.typed)
 foreach(file IN LISTS package_files)
-  cmake_path(GET file FILENAME name)
-  configure_file(${file} ${package_dir}/${name} COPYONLY)
+  configure_file(twinarray/${file} ${package_dir}/${file} COPYONLY)
 endforeach()
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/../../include ${package_dir}/include SYMBOLIC)
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cassert>
 #include <optional>
+#include <twin/detail/embedding.hpp>
 #include <vector>
 
 #include "array/reservation.hpp"
@@ -20,7 +21,9 @@ class held_operands {
 
   void hold_all(const place& at) {
     for (; held_ < operands_.size(); ++held_) {
-      if (needs_memory(held_)) view_of(*operands_[held_].array).owner->hold(at);
+      if (!needs_memory(held_)) continue;
+      const auto& [array, mode] = operands_[held_];
+      view_of(*array).owner->hold(at, mode == access_mode::overwrite ? array->elements.size() : 0);
     }
   }
 
@@ -79,6 +82,8 @@ void run_operation(const char* name, std::span<const operand> operands, const pl
 bool may_alias(const array_ref& a, const array_ref& b) noexcept {
   return view_of(*a).owner == view_of(*b).owner && view_of(*a).cover.overlaps(view_of(*b).cover);
 }
+
+bool may_overlap(const array_ref& a, const array_ref& b) noexcept { return may_alias(a, b); }
 
 bool same_view(const array_ref& a, const array_ref& b) noexcept {
   const geometry& x = a->elements;

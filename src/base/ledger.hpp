@@ -61,6 +61,7 @@ enum class waste : std::uint8_t {
   eviction_thrash,
   widened_view,
   piece_cap,
+  fallback,
 };
 
 /// A source line that is kept apart from the code it names, which may be unloaded.

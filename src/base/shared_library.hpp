@@ -8,7 +8,8 @@ namespace twin::detail {
 class shared_library {
  public:
   /// Opens `file` by the dynamic loader's usual search, or else in `folder`, where the build found
-  /// it. Throws device_error with the loader's reason and `advice`.
+  /// it, or else in those of `add_library_folder`. Throws device_error with the loader's reason and
+  /// `advice`.
   shared_library(const std::string& file, const std::string& folder, const char* advice);
 
   /// Throws device_error if the library has no such function.
@@ -16,6 +17,8 @@ class shared_library {
   void find(Function*& function, const std::string& name) const {
     function = reinterpret_cast<Function*>(address_of(name));
   }
+
+  [[nodiscard]] bool has(const std::string& name) const noexcept;
 
  private:
   [[nodiscard]] void* address_of(const std::string& name) const;

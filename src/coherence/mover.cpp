@@ -238,7 +238,10 @@ void mover::spill(lock& held, const replica& from, const replica& spill_target,
   const region_map unique = replicas_.held_only_by(from);
   const region_map::summary all = unique.summarize(context_.everything());
   if (all.somewhere == 0) return;
-  if (!spill_target.memory) replicas_.allocate(held, spill_target, nullptr, all.everywhere != 0);
+  if (!spill_target.memory) {
+    replicas_.allocate(held, spill_target, nullptr,
+                       all.everywhere != 0 ? first_use::dense : first_use::sparse);
+  }
   run_moves(held, unique, context_.everything(), spill_target, {.location = location, .why = why});
 }
 

@@ -101,7 +101,7 @@ void mover::deliver_to_host(lock& held, const box& region, source_line location)
       // The zeros need a real home, where the array is if it is anywhere.
       const replica* home = replicas_.fullest(all, nullptr);
       if (home == nullptr) home = &replicas_.host();
-      if (!home->memory) replicas_.allocate(held, *home, nullptr, false);
+      if (!home->memory) replicas_.allocate(held, *home, nullptr, first_use::sparse);
       replica_mask lost = 0;
       for (const replica& each : replicas_.all()) lost |= each.is_lost() ? each.bit : 0;
       region_map only_zeros = state.validity();

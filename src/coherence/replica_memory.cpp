@@ -59,7 +59,8 @@ replica_memory::foreign_state::foreign_state(foreign_memory given, const grid& s
   }
 }
 
-replica_memory::replica_memory(const queue* on, const grid& shape, index capacity_bytes)
+replica_memory::replica_memory(const queue* on, const grid& shape, index capacity_bytes,
+                               first_use use)
     : device_(on ? &on->device() : nullptr),
       capacity_bytes_(capacity_bytes),
       margin_(is_checking() ? checked_margin : 0),
@@ -73,7 +74,10 @@ replica_memory::replica_memory(const queue* on, const grid& shape, index capacit
     holds_initial_zeros = on_host_.came_zeroed();
   }
   if (is_checking()) start_checks(on != nullptr ? *on : host_queue(), capacity_bytes);
-  if (on != nullptr) born_ = on->marked_fence();
+  if (use != first_use::sparse) expect_dense_use();
+  if (on == nullptr) return;
+  // The event lets another stream use other elements without waiting for the first use.
+  born_ = use == first_use::overwrite_all ? fence{on->timeline(), on->tick()} : on->marked_fence();
 }
 
 void replica_memory::start_checks(const queue& on, index bytes) {

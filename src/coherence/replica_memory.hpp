@@ -13,12 +13,19 @@
 
 namespace twin::detail {
 
+/// How much of new memory its first use touches.
+enum class first_use : std::uint8_t {
+  sparse,
+  dense,
+  overwrite_all,  ///< On the stream that allocates, so every later use follows that one.
+};
+
 /// The memory of one replica, and the device work that uses it. The library's
 /// own memory is freed after that work, without waiting for it.
 class replica_memory {
  public:
   /// The library's memory, dense: on `on`'s device, or on the host if that is null. May evict.
-  replica_memory(const queue* on, const grid& shape, index capacity_bytes);
+  replica_memory(const queue* on, const grid& shape, index capacity_bytes, first_use use);
 
   /// The caller's memory. `strides` are in the storage's own order. Throws access_error if it is
   /// not in the memory of `device`, which is null for the host, or if it is wrapped already.

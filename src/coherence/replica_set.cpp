@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <tuple>
+#include <twin/detail/embedding.hpp>
 
 #include "base/finally.hpp"
 #include "base/text.hpp"
@@ -64,7 +65,7 @@ void replica_set::require_unused(const char* operation, source_line location,
   }
   for (const replica& each : replicas_) {
     if (each.holds > 0 && (which == nullptr || which == &each)) {
-      fail<access_error>("{} at {}: the address of {} on {} is being kept", operation,
+      fail<address_kept>("{} at {}: the address of {} on {} is being kept", operation,
                          line_text(location), name(),
                          each.device ? each.device->name() : "the host");
     }
@@ -72,17 +73,17 @@ void replica_set::require_unused(const char* operation, source_line location,
 }
 
 std::unique_ptr<replica_memory> replica_set::new_memory(device_state* device, const queue* on,
-                                                        index bytes) {
+                                                        index bytes, first_use use) {
   const grid& shape = context_->shape();
-  if (device == nullptr) return std::make_unique<replica_memory>(nullptr, shape, bytes);
+  if (device == nullptr) return std::make_unique<replica_memory>(nullptr, shape, bytes, use);
   residents::of_this_process().add(*this, membership_);
   const queue_lease lease(device, on);
   ++seeking_room_;
   const finally done([&] { --seeking_room_; });
-  return std::make_unique<replica_memory>(&*lease, shape, bytes);
+  return std::make_unique<replica_memory>(&*lease, shape, bytes, use);
 }
 
-void replica_set::allocate(lock& held, const replica& which, const queue* on, bool dense_use) {
+void replica_set::allocate(lock& held, const replica& which, const queue* on, first_use use) {
   const access_gate::transit moving(context_->gate);
   while (which.allocating) context_->gate.await_change(held);
   if (which.memory) return;
@@ -92,8 +93,7 @@ void replica_set::allocate(lock& held, const replica& which, const queue* on, bo
   const finally done([&] { edit(which).allocating = false; });
   {
     const access_gate::unlocked meanwhile(held);
-    fresh = new_memory(which.device, on, bytes);
-    if (dense_use) fresh->expect_dense_use();
+    fresh = new_memory(which.device, on, bytes, use);
   }
   edit(which).memory = std::move(fresh);
 }

@@ -96,14 +96,15 @@ class replica_set {
   void let_go(const replica& which) noexcept { --edit(which).holds; }
 
   /// Gives `which` memory unless it has some. May evict.
-  void allocate(lock& held, const replica& which, const queue* on, bool dense_use);
+  void allocate(lock& held, const replica& which, const queue* on, first_use use);
 
   /// Later allocations are at least this large.
   void reserve(index bytes) noexcept { reserved_bytes_ = std::max(reserved_bytes_, bytes); }
 
   /// Memory for `replace_memory`. The lock must be open. May evict.
   [[nodiscard]] std::unique_ptr<replica_memory> new_memory(device_state* device, const queue* on,
-                                                           index bytes);
+                                                           index bytes,
+                                                           first_use use = first_use::sparse);
 
   /// These two need a claim on the whole storage. `drop` gives the point where the memory is free.
   void replace_memory(const replica& which, spare_memory& fresh) noexcept {

@@ -16,6 +16,13 @@ use_kind use_of(const scope_entry& scope) noexcept {
   return scope.writes() ? use_kind::writes : use_kind::reads;
 }
 
+first_use first_use_by(const scope_entry& scope, const grid& shape) noexcept {
+  const index volume = scope.region.volume();
+  if (scope.mode == access_mode::overwrite && volume == shape.size())
+    return first_use::overwrite_all;
+  return 2 * volume >= shape.size() ? first_use::dense : first_use::sparse;
+}
+
 /// Where a view's first element is in `memory`, and its strides there.
 index place_view(const grid& shape, const replica_memory& memory, geometry& elements) noexcept {
   const index flat = std::exchange(elements.offset, 0);
@@ -90,9 +97,7 @@ bool scope_io::is_ready(const scope_entry& scope, const replica& target,
                                             const replica& target, const queue* on) {
   std::optional<access_gate::transit> unsettled;
   if (scope.writes()) unsettled.emplace(context_.gate);
-  if (!target.memory) {
-    replicas_.allocate(held, target, on, 2 * scope.region.volume() >= context_.shape().size());
-  }
+  if (!target.memory) replicas_.allocate(held, target, on, first_use_by(scope, context_.shape()));
   if (scope.mode != access_mode::overwrite) {
     moves().make_current(held, scope.region, target, {scope.location, on, on == nullptr});
   }
@@ -182,9 +187,7 @@ void scope_io::prefetch(const storage_view& view, const place& at, wanted which,
   const transfer_request request{location, on, forced && on == nullptr, motive::request};
   const index moved_before = context_.watch.bytes_moved();
   const access_gate::scope token(gate, scope);
-  if (!target.memory) {
-    replicas_.allocate(held, target, on, 2 * scope.region.volume() >= context_.shape().size());
-  }
+  if (!target.memory) replicas_.allocate(held, target, on, first_use_by(scope, context_.shape()));
   if (forced && !target.memory->is_read_only()) {
     gate.await_claims(held, scope.region);
     const access_gate::claim mine(gate, scope.region);

@@ -107,14 +107,17 @@ void storage::resize(const storage_view& view, index extent, bool only_reserve,
   }
 }
 
-void storage::hold(const place& at) {
+void storage::hold(const place& at, index overwritten) {
   device_state* const device = memory_owner(at);
   const queue* const on = device != nullptr ? at.queue().get() : nullptr;
   if (on != nullptr) on->begin_work();
   lock held = context_.gate.enter();
   context_.gate.await_whole_claim(held);
   const replica& which = replicas_.on(device);
-  if (!which.memory && context_.bytes() > 0) replicas_.allocate(held, which, on, true);
+  if (!which.memory && context_.bytes() > 0) {
+    const bool all = overwritten == context_.shape().size();
+    replicas_.allocate(held, which, on, all ? first_use::overwrite_all : first_use::dense);
+  }
   replicas_.hold(which);
 }
 
@@ -129,7 +132,7 @@ bool storage::pin(const place& at) {
   context_.gate.await_whole_claim(held);
   if (device == nullptr || context_.bytes() == 0) return false;
   const access_gate::transit moving(context_.gate);
-  replicas_.allocate(held, replicas_.host(), nullptr, true);
+  replicas_.allocate(held, replicas_.host(), nullptr, first_use::dense);
   replica_memory& memory = *replicas_.host().memory;
   const access_gate::unlocked meanwhile(held);
   return memory.pin_for(*device);

@@ -42,7 +42,8 @@ class storage {
   void resize(const storage_view& view, index extent, bool only_reserve, source_line location);
 
   /// Allocates the replica at `at`, and keeps it at its address until as many calls to `let_go`.
-  void hold(const place& at);
+  /// `overwritten` counts the elements that the caller is about to overwrite there.
+  void hold(const place& at, index overwritten = 0);
   void let_go(const device_state* device) noexcept;
 
   bool pin(const place& at);

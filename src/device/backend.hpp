@@ -74,7 +74,9 @@ class backend {
 
   /// Memory aligned to 256 bytes and usable in stream order, or null if there is no room.
   virtual std::byte* allocate(stream_handle stream, index bytes) = 0;
-  virtual void deallocate(stream_handle stream, std::byte* data) = 0;
+
+  /// The block has at least `bytes`, so a backend may keep it for a later request of that size.
+  virtual void deallocate(stream_handle stream, std::byte* data, index bytes) = 0;
 
   /// Releases the memory pool's unused memory to the system.
   virtual void trim() = 0;

@@ -112,7 +112,7 @@ void device_block::free_on(const queue& last_user) noexcept {
   if (data_ == nullptr) return;
   backend& driver = device_->driver();
   try {
-    if (!driver.is_inherited()) driver.deallocate(last_user.handle(), data_);
+    if (!driver.is_inherited()) driver.deallocate(last_user.handle(), data_, bytes_);
   } catch (const access_error&) {
     const fence last_use{last_user.timeline(), last_user.tick()};
     defer_free({&last_use, 1});

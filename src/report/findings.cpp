@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <tuple>
+#include <twin/detail/embedding.hpp>
 
 #include "base/sizes.hpp"
 #include "base/text.hpp"
@@ -21,7 +22,7 @@ struct rule {
 };
 
 /// In the order of `waste`.
-constexpr std::array<rule, 7> rules{{
+constexpr std::array<rule, 8> rules{{
     {{"bouncing", "Data bounces between two lines",
       "Do both steps in one place. If one of them only reads, open it with read; if it replaces "
       "every element, with overwrite; and if it needs only a part, open that slice."},
@@ -54,6 +55,11 @@ constexpr std::array<rule, 7> rules{{
       "The array is current in too many separate boxes, so they were gathered in one memory. Use "
       "fewer and larger slices, or set() for single elements, which makes no pieces."},
      "{0} gathering{1} moved {2} that nothing had asked for"},
+    {{"fallback", "A function fell back to NumPy on the host",
+      "It has no device version for these arguments, so its operands come to the host. Write it "
+      "with "
+      "functions that have one, or move it out of the loop. TWIN_FALLBACK=error finds each case."},
+     "{0} call{1} on {2} of arrays in all"},
 }};
 
 const rule& rule_for(std::string_view key) {
@@ -96,3 +102,13 @@ std::vector<finding> worded_and_sorted(std::vector<finding> found) {
 }
 
 }  // namespace twin::detail::report
+
+namespace twin::detail {
+
+void record_fallback(const std::string& function, index bytes, source_line where) {
+  account named(where);
+  named.set_label(function);
+  record_waste({where, &named}, waste::fallback, 1, bytes);
+}
+
+}  // namespace twin::detail

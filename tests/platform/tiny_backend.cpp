@@ -50,7 +50,7 @@ std::byte* tiny_backend::allocate(stream_handle /*stream*/, index bytes) {
   return data;
 }
 
-void tiny_backend::deallocate(stream_handle stream, std::byte* data) {
+void tiny_backend::deallocate(stream_handle stream, std::byte* data, index /*bytes*/) {
   const auto release = [this, data] {
     const std::scoped_lock lock(mutex_);
     allocations_.erase(data);

@@ -35,7 +35,7 @@ class tiny_backend final : public twin::detail::backend {
   [[nodiscard]] std::string description() const override { return "tiny device"; }
 
   std::byte* allocate(stream_handle stream, index bytes) override;
-  void deallocate(stream_handle stream, std::byte* data) override;
+  void deallocate(stream_handle stream, std::byte* data, index bytes) override;
   void trim() override {}
   bool reaches(backend& /*peer*/) override { return false; }
 

@@ -266,3 +266,34 @@ def test_python_runs_while_another_thread_waits_for_the_gpu(kernels, wait):
     time.sleep(0.01)
     assert not kernels.cp.cuda.Stream.from_external(producer).done
     thread.join()
+
+
+@pytest.mark.parametrize("where", ["cpu", "cuda"])
+def test_pytorchs_lazy_signs_arrive(torch, where):
+    conjugate = torch.tensor([1 + 2j, 3 + 4j], device=where).conj()
+    for take in (twinarray.asarray, twinarray.from_dlpack):
+        assert take(conjugate.imag).tolist() == [-2, -4]
+        assert take(conjugate).tolist() == [1 - 2j, 3 - 4j]
+    with pytest.raises(BufferError, match="neg or conj"):
+        twinarray.from_dlpack(conjugate.imag, copy=False)
+
+
+@pytest.mark.parametrize("through", ["array", "scope"])
+def test_a_consumer_that_names_no_stream_sees_the_upload(cp, kernels, through):
+    class Unordered:
+        def __init__(self, source):
+            self.source, self.__dlpack_device__ = source, source.__dlpack_device__
+
+        def __dlpack__(self, max_version=None, **others):
+            return self.source.__dlpack__(stream=-1, max_version=max_version)
+
+    a, side = twinarray.zeros(N, "int32"), cp.cuda.Stream(non_blocking=True)
+    a.pin()
+    for value in range(1, 4):
+        with a.overwrite(host) as h:
+            h[:] = value
+        kernels.stall(cp.cuda.Stream.null)  # It stands for a slow upload.
+        source = a if through == "array" else a.read()
+        with side:
+            assert cp.from_dlpack(Unordered(source))[-1].get() == value
+        del source

@@ -1,34 +1,17 @@
-// Handles, their views and their state.
+// The class of arrays: its handles, attributes and plain views.
 
-#include <array>
-#include <twin/detail/read_out.hpp>
+#include <algorithm>
+#include <twin/detail/embedding.hpp>
 #include <twin/error.hpp>
 
-#include "binding.hpp"
+#include "slots.hpp"
 
 namespace twin::python {
 
 namespace {
 
 /// `twinarray.Array`, which derives from the handle's class.
-PyObject* array_class = nullptr;
-
-/// Each of `picks` is an index, or a range with a step.
-nb::object slice_of(const array_handle& array, const nb::list& picks) {
-  if (std::cmp_not_equal(picks.size(), array.ref->elements.rank)) {
-    throw nb::value_error("a slice takes one selector for each dimension");
-  }
-  std::vector<detail::selector> selectors;
-  for (const nb::handle pick : picks) {
-    if (nb::isinstance<nb::int_>(pick)) {
-      selectors.emplace_back(nb::cast<index>(pick));
-    } else {
-      const auto part = [&](const char* name) { return nb::cast<index>(pick.attr(name)); };
-      selectors.emplace_back(range(part("start"), part("stop"), part("step")));
-    }
-  }
-  return view_of(array, [&] { return detail::slice(array.ref, selectors); });
-}
+PyObject* derived_class = nullptr;
 
 /// None if strides cannot express the new shape.
 nb::object reshape_if_possible(const array_handle& array, const index_list& extents) {
@@ -40,56 +23,34 @@ nb::object reshape_if_possible(const array_handle& array, const index_list& exte
   return view_of(array, [&] { return detail::reshape(array.ref, extents); });
 }
 
-nb::tuple counts_of(const transfer_stats& counts) {
-  const std::array values{counts.bytes_to_device, counts.bytes_to_host,
-                          counts.bytes_between_devices, counts.transfers, counts.host_waits};
-  return tuple_of(values);
+Py_ssize_t length_of(PyObject* self) noexcept {
+  const array_handle* const array = handle_of(self);
+  if (array == nullptr) return -1;
+  if (array->ref->elements.rank > 0) return array->ref->elements.extents[0];
+  PyErr_SetString(PyExc_TypeError, "a 0-d array has no length");
+  return -1;
 }
 
-void add_state(nb::module_& core) {
-  core.def("label", [](const array_handle& a) { return text_of(detail::label_of(a.ref)); });
-  core.def("set_label",
-           [](const array_handle& a, const std::string& text) { detail::set_label(a.ref, text); });
-  core.def("stats", [] { return counts_of(stats()); });
-  core.def("stats_of", [](const array_handle& a) { return counts_of(detail::stats_of(a.ref)); });
-  core.def("statuses", [](const array_handle& a) {
-    nb::dict result;
-    for (const auto& copy : detail::info_of(a.ref).places) {
-      result[copy.place.c_str()] = to_string(copy.status);
-    }
-    return result;
-  });
-  core.def(
-      "status",
-      [](const array_handle& a, const held_place* given) {
-        return run_at(given, [&](const place& at, source_line /*where*/) {
-          return to_string(detail::status_of(a.ref, at));
-        });
-      },
-      nb::arg(), place_argument());
-
-  core.def("has_stale_gaps", [](const array_handle& a) { return detail::has_stale_gaps(a.ref); });
-  core.def(
-      "pin",
-      [](const array_handle& a, const held_place* given) {
-        return run_at(
-            given, [&](const place& at, source_line /*where*/) { return detail::pin(a.ref, at); });
-      },
-      nb::arg(), place_argument());
-
-  using movement = void (*)(const array_ref&, const place&, source_line);
-  const auto add_movement = [&](const char* name, movement move) {
-    core.def(
-        name,
-        [move](const array_handle& a, const held_place* given) {
-          run_at(given, [&](const place& at, source_line where) { move(a.ref, at, where); });
-        },
-        nb::arg(), place_argument());
-  };
-  add_movement("prefetch", detail::prefetch);
-  add_movement("force_copy_to", detail::force_copy_to);
-  add_movement("release", detail::release);
-  add_movement("detach", detail::detach);
+void add_attributes(nb::class_<array_handle>& type) {
+  using self = const array_handle&;
+  type.def_prop_ro("shape", [](self a) { return tuple_of(a.ref->elements.dimensions()); })
+      .def_prop_ro("dtype", [](self a) { return dtype_of(*a.elements); })
+      .def_prop_ro("ndim", [](self a) { return a.ref->elements.rank; })
+      .def_prop_ro("size", [](self a) { return a.ref->elements.size(); })
+      .def_prop_ro("itemsize", [](self a) { return a.ref->type.size; })
+      .def_prop_ro("nbytes", [](self a) { return a.ref->elements.size() * a.ref->type.size; })
+      .def_prop_ro(
+          "strides", [](self a) { return strides_of(a.ref->elements, a.ref->type); },
+          "In bytes, as in the library's own memory. A scope has those of its place.")
+      .def_prop_ro(
+          "writable", [](self a) { return a.writable; },
+          "False if writing through this handle, or a view of it, raises AccessError.")
+      .def_prop_ro(
+          "T", [](self a) { return view_of(a, [&] { return detail::transposed(a.ref); }); },
+          "A view with the dimensions in reverse order.")
+      .def(
+          "as_read_only", [](self a) { return to_python(a.ref, false); },
+          "A view that cannot be written through. DLPack exports it as a `read` scope.");
 }
 
 }  // namespace
@@ -105,51 +66,67 @@ const array_ref& array_handle::output() const {
   return ref;
 }
 
+nb::handle array_class() noexcept { return derived_class; }
+
+const array_handle* handle_of(PyObject* self) noexcept {
+  if (nb::inst_ready(self)) return nb::inst_ptr<array_handle>(self);
+  PyErr_SetString(PyExc_TypeError, "this array was not made by twinarray");
+  return nullptr;
+}
+
 nb::object to_python(array_ref array, bool writable) {
   const element_class& elements = class_of(array->type);
-  nb::object made = nb::inst_alloc(array_class);
+  nb::object made = nb::inst_alloc(derived_class);
   new (nb::inst_ptr<array_handle>(made)) array_handle(std::move(array), writable, elements);
   nb::inst_mark_ready(made);
   return made;
 }
 
 nb::tuple tuple_of(std::span<const index> values, index scale) {
-  nb::list result;
-  for (const index value : values) result.append(value * scale);
-  return nb::tuple(result);
+  auto result = nb::steal<nb::tuple>(PyTuple_New(std::ssize(values)));
+  if (!result.is_valid()) throw nb::python_error();
+  for (Py_ssize_t i = 0; const index value : values) {
+    PyTuple_SET_ITEM(result.ptr(), i++, nb::int_(value * scale).release().ptr());
+  }
+  return result;
+}
+
+nb::tuple strides_of(const detail::geometry& elements, element_type type) {
+  return tuple_of(std::span(elements.strides).first(elements.dimensions().size()), type.size);
 }
 
 void add_arrays(nb::module_& core) {
-  static const std::array<PyType_Slot, 3> slots{{
-      {Py_mp_subscript, reinterpret_cast<void*>(get_item)},
-      {Py_mp_ass_subscript, reinterpret_cast<void*>(set_item)},
-      {0, nullptr},
-  }};
-  array_class = nb::class_<array_handle>(core, "ArrayBase", nb::type_slots(slots.data())).ptr();
-  core.def("set_array_class", [](nb::handle derived) { array_class = derived.inc_ref().ptr(); });
+  std::vector<PyType_Slot> slots = operator_slots();
+  slots.insert(slots.end(), {slot(Py_mp_subscript, get_item),
+                             slot(Py_mp_ass_subscript, set_item),
+                             slot(Py_mp_length, length_of),
+                             slot(Py_sq_length, length_of),
+                             {0, nullptr}});
+  nb::class_<array_handle> type(core, "ArrayBase", nb::type_slots(slots.data()));
+  add_attributes(type);
+  add_scope_openers(type);
+  derived_class = type.ptr();
+  core.def("set_array_class", [](nb::handle derived) { derived_class = derived.inc_ref().ptr(); });
 
   core.def("zeros", [](const index_list& extents, nb::handle dtype, bool column_major) {
     return to_python(
         detail::make_array(type_of(dtype), extents, layout_of(column_major), caller_line()));
   });
-  core.def("shape", [](const array_handle& a) { return tuple_of(a.ref->elements.dimensions()); });
-  core.def("dtype", [](const array_handle& a) { return dtype_of(*a.elements); });
-  core.def("is_writable", [](const array_handle& a) { return a.writable; });
   core.def("is_dense", [](const array_handle& a, bool column_major) {
     return detail::is_dense(a.ref->elements, layout_of(column_major));
   });
   core.def("is_column_major", [](const array_handle& a) {
     return detail::natural_order(a.ref->elements) == layout::column_major;
   });
-
-  core.def("as_read_only", [](const array_handle& a) { return to_python(a.ref, false); });
-  core.def("exchange", exchange_item, nb::arg(), nb::arg().none(), nb::arg().none());
-  core.def("slice", slice_of);
-  core.def("reshape", reshape_if_possible);
-  core.def("transposed", [](const array_handle& a) {
-    return view_of(a, [&] { return detail::transposed(a.ref); });
+  core.def("may_overlap", [](const array_handle& a, const array_handle& b) {
+    return run_unlocked([&](source_line) { return detail::may_overlap(a.ref, b.ref); });
   });
-  add_state(core);
+  core.def("exchange", exchange_item, nb::arg(), nb::arg().none(), nb::arg().none());
+  core.def("reshape", reshape_if_possible);
+  core.def("retyped", [](const array_handle& a, nb::handle dtype) {
+    const element_type wanted = type_of(dtype);
+    return view_of(a, [&] { return detail::retyped(a.ref, wanted); });
+  });
 }
 
 }  // namespace twin::python

@@ -27,7 +27,9 @@ struct element_class;
 const element_class& class_of(element_type type);
 nb::handle dtype_of(const element_class& elements) noexcept;
 element_type type_of(nb::handle dtype);
-bool is_numpy_scalar(nb::handle value);
+
+/// The type of a NumPy scalar that the maths takes. It runs no Python code, so raises no signal.
+std::optional<element_type> numeric_scalar_type(nb::handle value);
 
 /// The C++ part of a `twinarray.Array`.
 struct array_handle {
@@ -60,13 +62,6 @@ nb::object view_of(const array_handle& parent, const Derive& derive) {
   return to_python(std::move(view), parent.writable);
 }
 
-/// `a[i, j]` and `a[i, j] = x`. Any other key goes on to the methods `_select` and `_assign`.
-PyObject* get_item(PyObject* self, PyObject* key);
-int set_item(PyObject* self, PyObject* key, PyObject* value);
-
-/// Stores `value` and returns the old element. None unless `key` is one element's, within bounds.
-nb::object exchange_item(const array_handle& array, nb::handle key, nb::handle value);
-
 /// A place, and the object that owns its stream if that is borrowed.
 struct held_place {
   std::shared_ptr<void> owner;
@@ -94,8 +89,12 @@ inline std::string path_of(const nb::bytes& name) { return {name.c_str(), name.s
 
 nb::tuple tuple_of(std::span<const index> values, index scale = 1);
 
+/// In bytes.
+nb::tuple strides_of(const detail::geometry& elements, element_type type);
+
 void add_places(nb::module_& core);
 void add_arrays(nb::module_& core);
+void add_state(nb::module_& core);
 void add_copies(nb::module_& core);
 void add_scopes(nb::module_& core);
 void add_dlpack(nb::module_& core);

@@ -25,7 +25,8 @@ bool is_library_frame(nb::handle frame, std::string_view file) {
   const nb::object module = frame.attr("f_globals").attr("get")("__name__");
   if (!nb::isinstance<nb::str>(module)) return false;
   const std::string_view name = nb::borrow<nb::str>(module).c_str();
-  constexpr std::array libraries{"twinarray", "numpy", "cupy", "torch", "jax", "numba", "copy"};
+  constexpr std::array libraries{"twinarray", "numpy", "cupy",    "torch",      "jax",
+                                 "numba",     "scipy", "sklearn", "matplotlib", "copy"};
   return std::ranges::count(libraries, name.substr(0, name.find('.'))) > 0;
 }
 

@@ -18,11 +18,9 @@ std::optional<argument> whole_argument(PyObject* given) {
 }
 
 std::optional<argument> scalar_argument(nb::handle given) {
-  const nb::object dtype = given.attr("dtype");
-  if (!nb::cast<bool>(nb::module_::import_("twinarray._dtypes").attr("is_numeric")(dtype))) {
-    return std::nullopt;
-  }
-  argument result{.value_type = {type_of(dtype)}};
+  const std::optional<element_type> type = numeric_scalar_type(given);
+  if (!type) return std::nullopt;
+  argument result{.value_type = {*type}};
   const auto bytes = nb::cast<nb::bytes>(given.attr("tobytes")());
   if (bytes.size() > result.value.size()) return std::nullopt;
   std::memcpy(result.value.data(), bytes.data(), bytes.size());
@@ -59,7 +57,7 @@ std::optional<argument> argument_of(nb::handle given) {
     return argument::of_value(
         std::complex(PyComplex_RealAsDouble(object), PyComplex_ImagAsDouble(object)), true);
   }
-  return is_numpy_scalar(given) ? scalar_argument(given) : std::nullopt;
+  return scalar_argument(given);
 }
 
 void run_maths(const char* operation, const held_place* given,

@@ -23,6 +23,19 @@ const array_handle* handle_within(nb::handle given) noexcept;
 /// nothing for other objects, and for numbers that no type of the maths holds.
 std::optional<argument> argument_of(nb::handle given);
 
+/// The items of a tuple, while it lives.
+inline std::span<PyObject* const> items_of(const nb::tuple& given) noexcept {
+  return {PySequence_Fast_ITEMS(given.ptr()), given.size()};
+}
+
+/// One elementwise function. These give None or false, and do nothing, if the core does not take
+/// the operands or the output.
+nb::object try_function(const detail::function_row& row, std::span<PyObject* const> given,
+                        const held_place* at);
+bool try_function_into(const detail::function_row& row, const array_handle& out,
+                       std::span<PyObject* const> given, std::optional<element_type> at_least,
+                       const held_place* at);
+
 /// Calls `work` at `given` or the current place, without the lock. If that place lacks its
 /// compiler, it warns once in the process, and calls `work` again at the host.
 void run_maths(const char* operation, const held_place* given,

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "dlpack_abi.hpp"
-#include "scope.hpp"
+#include "scope_object.hpp"
 
 namespace twin::python {
 
@@ -35,7 +35,7 @@ struct exported {
 template <class Managed>
 void delete_export(Managed* managed) {
   std::optional<gil_released> unlocked;
-  if (Py_IsInitialized() != 0 && PyGILState_Check() != 0) unlocked.emplace();
+  if (holds_lock()) unlocked.emplace();
   delete static_cast<exported<Managed>*>(managed->context);
 }
 
@@ -65,9 +65,9 @@ nb::object capsule_of(Managed managed, const open_scope& scope, std::shared_ptr<
 }
 
 /// With `takes_scope` the scope stays open until the deleter runs; otherwise only the memory stays.
-nb::object export_scope(const scope_handle& handle, int device_type, int device_id, bool versioned,
+nb::object export_scope(const scope_object& given, int device_type, int device_id, bool versioned,
                         bool takes_scope, bool copied) {
-  const scope_handle own(handle.get());
+  const scope_handle own = given.share();
   const open_scope& scope = *own.scope;
   const element_type type = scope.type();
   const auto found = std::ranges::find(type_codes, type.kind, &kind_code::first);
@@ -110,7 +110,7 @@ nb::object dtype_of_tensor(const dlpack::tensor& contents) {
 
 /// Until the capsule is renamed, an error leaves the tensor to the capsule's own destructor.
 template <class Managed>
-nb::tuple take_tensor(nb::handle capsule, Managed& managed, bool read_only) {
+nb::tuple take_tensor(nb::handle capsule, Managed& managed, std::uint64_t flags) {
   static constexpr const char* owner_name = "twinarray.imported_tensor";
   const dlpack::tensor& contents = managed.contents;
   const nb::object dtype = dtype_of_tensor(contents);
@@ -125,7 +125,8 @@ nb::tuple take_tensor(nb::handle capsule, Managed& managed, bool read_only) {
   if (!owner.is_valid()) throw nb::python_error();
   PyCapsule_SetName(capsule.ptr(), Managed::used_capsule_name);
   return nb::make_tuple(reinterpret_cast<std::uintptr_t>(contents.data) + contents.byte_offset,
-                        shape, strides, dtype, read_only, owner);
+                        shape, strides, dtype, (flags & dlpack::versioned_tensor::read_only) != 0,
+                        (flags & dlpack::versioned_tensor::is_copied) != 0, owner);
 }
 
 template <class Managed>
@@ -136,13 +137,12 @@ Managed* tensor_in(nb::handle capsule) noexcept {
 
 nb::tuple import_capsule(nb::handle capsule) {
   if (auto* legacy = tensor_in<dlpack::legacy_tensor>(capsule)) {
-    return take_tensor(capsule, *legacy, false);
+    return take_tensor(capsule, *legacy, 0);
   }
   auto* const managed = tensor_in<dlpack::versioned_tensor>(capsule);
   if (managed == nullptr) throw nb::buffer_error("__dlpack__ gave no capsule, or a used one");
   if (managed->major_version != 1) throw nb::buffer_error("the tensor is not of DLPack version 1");
-  return take_tensor(capsule, *managed,
-                     (managed->flags & dlpack::versioned_tensor::read_only) != 0);
+  return take_tensor(capsule, *managed, managed->flags);
 }
 
 }  // namespace

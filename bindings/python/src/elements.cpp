@@ -6,9 +6,10 @@
 #include <limits>
 #include <map>
 #include <string_view>
+#include <twin/detail/promotion.hpp>
 #include <utility>
 
-#include "binding.hpp"
+#include "slots.hpp"
 
 namespace twin::python {
 
@@ -62,6 +63,8 @@ class cell_lease {
   element_class::cell cell_;
 };
 
+char letter_of(nb::handle dtype) { return nb::cast<std::string>(dtype.attr("kind"))[0]; }
+
 PyTypeObject* numpy_type(const char* name) {
   nb::object type = nb::module_::import_("numpy").attr(name);
   return reinterpret_cast<PyTypeObject*>(type.release().ptr());
@@ -72,7 +75,7 @@ PyTypeObject* numpy_integer = nullptr;
 PyTypeObject* numpy_scalar = nullptr;
 
 bool read_index(PyObject* given, index extent, index& at) noexcept {
-  if (!PyLong_CheckExact(given) && PyObject_TypeCheck(given, numpy_integer) == 0) return false;
+  if (!is_integer(given)) return false;
   at = PyLong_AsLongLong(given);
   if (at == -1 && PyErr_Occurred() != nullptr) {
     PyErr_Clear();
@@ -103,31 +106,6 @@ bool store(Value value, void* to) noexcept {
   return true;
 }
 
-/// Converts the usual values, for which NumPy would have nothing to say, without calling it.
-bool store_plainly(PyObject* value, element_type type, void* to) noexcept {
-  if (PyFloat_CheckExact(value)) {
-    const double real = PyFloat_AS_DOUBLE(value);
-    if (type == detail::type_of<double>) return store<double>(real, to);
-    return type == detail::type_of<float> && std::abs(real) <= std::numeric_limits<float>::max() &&
-           store<float>(real, to);
-  }
-  if (!PyLong_CheckExact(value)) return false;
-  int overflow = 0;
-  const long long whole = PyLong_AsLongLongAndOverflow(value, &overflow);
-  if (overflow != 0) return false;
-  if (type == detail::type_of<std::int64_t>) return store<std::int64_t>(whole, to);
-  if (!std::in_range<std::int32_t>(whole)) return false;
-  if (type == detail::type_of<std::int32_t>) return store<std::int32_t>(whole, to);
-  if (type == detail::type_of<double>) return store<double>(whole, to);
-  return type == detail::type_of<float> && store<float>(whole, to);
-}
-
-const array_handle* handle_of(PyObject* self) noexcept {
-  if (nb::inst_ready(self)) return nb::inst_ptr<array_handle>(self);
-  PyErr_SetString(PyExc_TypeError, "this array was not made by twinarray");
-  return nullptr;
-}
-
 }  // namespace
 
 const element_class& class_of(element_type type) {
@@ -149,7 +127,7 @@ const element_class& class_of(element_type type) {
 nb::handle dtype_of(const element_class& elements) noexcept { return elements.dtype; }
 
 element_type type_of(nb::handle dtype) {
-  const char letter = nb::cast<std::string>(dtype.attr("kind"))[0];
+  const char letter = letter_of(dtype);
   const auto size = nb::cast<index>(dtype.attr("itemsize"));
   if (size == 2 && nb::cast<std::string>(dtype.attr("type").attr("__name__")) == "bfloat16") {
     return detail::type_of<bfloat16>;
@@ -159,17 +137,48 @@ element_type type_of(nb::handle dtype) {
   return {found->first, size};
 }
 
-bool is_numpy_scalar(nb::handle value) {
+std::optional<element_type> numeric_scalar_type(nb::handle value) {
   if (numpy_scalar == nullptr) numpy_scalar = numpy_type("generic");
-  return PyObject_TypeCheck(value.ptr(), numpy_scalar) != 0;
+  if (PyObject_TypeCheck(value.ptr(), numpy_scalar) == 0) return std::nullopt;
+  static auto& known = *new std::map<PyObject*, std::optional<element_type>>();
+  if (const auto found = known.find(value.type().ptr()); found != known.end()) return found->second;
+  const nb::object dtype = value.attr("dtype");
+  std::optional<element_type> type;
+  if (std::ranges::count(kind_letters, letter_of(dtype), &kind_letter::second) > 0) {
+    type = type_of(dtype);
+    if (!detail::is_numeric(*type)) type.reset();
+  }
+  return known[value.type().inc_ref().ptr()] = type;
 }
 
-PyObject* get_item(PyObject* self, PyObject* key) {
+bool is_integer(PyObject* value) noexcept {
+  return PyLong_CheckExact(value) || PyObject_TypeCheck(value, numpy_integer) != 0;
+}
+
+bool store_plainly(PyObject* value, element_type type, void* to) noexcept {
+  if (PyFloat_CheckExact(value)) {
+    const double real = PyFloat_AS_DOUBLE(value);
+    if (type == detail::type_of<double>) return store<double>(real, to);
+    return type == detail::type_of<float> && std::abs(real) <= std::numeric_limits<float>::max() &&
+           store<float>(real, to);
+  }
+  if (!PyLong_CheckExact(value)) return false;
+  int overflow = 0;
+  const long long whole = PyLong_AsLongLongAndOverflow(value, &overflow);
+  if (overflow != 0) return false;
+  if (type == detail::type_of<std::int64_t>) return store<std::int64_t>(whole, to);
+  if (!std::in_range<std::int32_t>(whole)) return false;
+  if (type == detail::type_of<std::int32_t>) return store<std::int32_t>(whole, to);
+  if (type == detail::type_of<double>) return store<double>(whole, to);
+  return type == detail::type_of<float> && store<float>(whole, to);
+}
+
+PyObject* get_item(PyObject* self, PyObject* key) noexcept {
   const array_handle* const array = handle_of(self);
   if (array == nullptr) return nullptr;
   detail::indices at;
   if (!read_position(key, array->ref->elements, at)) {
-    return PyObject_CallMethod(self, "_select", "(O)", key);
+    return slot_result([&] { return get_part(self, *array, key); });
   }
   try {
     const cell_lease cell(*array->elements);
@@ -182,18 +191,19 @@ PyObject* get_item(PyObject* self, PyObject* key) {
   }
 }
 
-int set_item(PyObject* self, PyObject* key, PyObject* value) {
+int set_item(PyObject* self, PyObject* key, PyObject* value) noexcept {
   const array_handle* const array = handle_of(self);
   if (array == nullptr) return -1;
   if (value == nullptr) {
     PyErr_SetString(PyExc_ValueError, "cannot delete array elements");
     return -1;
   }
-  detail::indices at;
-  if (!is_scalar(value) || !read_position(key, array->ref->elements, at)) {
-    return nb::steal(PyObject_CallMethod(self, "_assign", "OO", key, value)).is_valid() ? 0 : -1;
-  }
   try {
+    detail::indices at;
+    if (!is_scalar(value) || !read_position(key, array->ref->elements, at)) {
+      set_part(self, *array, key, value);
+      return 0;
+    }
     const array_ref& target = array->output();
     const cell_lease cell(*array->elements);
     if (!store_plainly(value, target->type, cell->data) &&

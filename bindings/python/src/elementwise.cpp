@@ -1,5 +1,6 @@
 // The table of elementwise functions, and conversions.
 
+#include <algorithm>
 #include <array>
 
 #include "calls.hpp"
@@ -10,9 +11,9 @@ namespace {
 
 using detail::function_row;
 
-/// The operands of one call, which their tuple keeps alive.
+/// The operands of one call, which its caller keeps alive.
 struct read_operands {
-  read_operands(const function_row& row, const nb::tuple& given) : count(given.size()) {
+  read_operands(const function_row& row, std::span<PyObject* const> given) : count(given.size()) {
     if (std::cmp_not_equal(count, row.operands)) {
       const std::string text = std::string(short_name(row.operation)) + " takes " +
                                std::to_string(row.operands) + " operands, not " +
@@ -38,7 +39,24 @@ struct read_operands {
   std::optional<element_type> result;  ///< Empty if the core does not take these operands.
 };
 
-nb::object apply_function(const function_row& row, const nb::tuple& given, const held_place* at) {
+nb::object function_result_type(const function_row& row, const nb::tuple& given) {
+  const read_operands operands(row, items_of(given));
+  return operands.result ? nb::borrow(dtype_of(class_of(*operands.result))) : nb::none();
+}
+
+/// None also if the operands are too few or too many, or if none is an array.
+nb::object function_of_arrays(const function_row& row, const nb::tuple& given) {
+  const auto operands = items_of(given);
+  const bool fits =
+      std::ssize(operands) == row.operands &&
+      std::ranges::any_of(operands, [](PyObject* each) { return handle_within(each); });
+  return fits ? try_function(row, operands, nullptr) : nb::none();
+}
+
+}  // namespace
+
+nb::object try_function(const function_row& row, std::span<PyObject* const> given,
+                        const held_place* at) {
   const read_operands operands(row, given);
   if (!operands.result) return nb::none();
   return result_of_maths(row.operation, at, [&](const op_call& how) {
@@ -46,8 +64,9 @@ nb::object apply_function(const function_row& row, const nb::tuple& given, const
   });
 }
 
-bool apply_function_into(const function_row& row, const array_handle& out, const nb::tuple& given,
-                         std::optional<element_type> at_least, const held_place* at) {
+bool try_function_into(const function_row& row, const array_handle& out,
+                       std::span<PyObject* const> given, std::optional<element_type> at_least,
+                       const held_place* at) {
   const read_operands operands(row, given);
   const element_type stored = out.ref->type;
   if (!operands.result || !detail::is_numeric(stored) ||
@@ -60,29 +79,33 @@ bool apply_function_into(const function_row& row, const array_handle& out, const
   return true;
 }
 
-nb::object function_result_type(const function_row& row, const nb::tuple& given) {
-  const read_operands operands(row, given);
-  return operands.result ? nb::borrow(dtype_of(class_of(*operands.result))) : nb::none();
-}
-
-}  // namespace
-
 void add_elementwise(nb::module_& core) {
   nb::class_<function_row>(core, "Function")
       .def_prop_ro("name", [](const function_row& row) { return short_name(row.operation); })
       .def_ro("numpy_name", &function_row::numpy_name)
       .def_ro("arity", &function_row::operands)
       .def_ro("description", &function_row::description)
-      .def("result_type", function_result_type);
+      .def("result_type", function_result_type)
+      .def("of_arrays", function_of_arrays);
   nb::dict table;
   for (const function_row& row : detail::function_table) {
     table[short_name(row.operation)] = nb::cast(row, nb::rv_policy::copy);
   }
   core.attr("functions") = table;
 
-  core.def("apply", apply_function, nb::arg(), nb::arg(), place_argument());
-  core.def("apply_into", apply_function_into, nb::arg(), nb::arg(), nb::arg(),
-           nb::arg("at_least").none(), place_argument());
+  core.def(
+      "apply",
+      [](const function_row& row, const nb::tuple& given, const held_place* at) {
+        return try_function(row, items_of(given), at);
+      },
+      nb::arg(), nb::arg(), place_argument());
+  core.def(
+      "apply_into",
+      [](const function_row& row, const array_handle& out, const nb::tuple& given,
+         std::optional<element_type> at_least, const held_place* at) {
+        return try_function_into(row, out, items_of(given), at_least, at);
+      },
+      nb::arg(), nb::arg(), nb::arg(), nb::arg("at_least").none(), place_argument());
   add_operation(
       core, "twin::assign",
       +[](const op_call& how, const array_handle& out, const argument& values) {

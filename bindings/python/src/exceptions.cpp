@@ -1,6 +1,7 @@
 // Turns the library's exceptions into those of `twinarray._errors`.
 
 #include <twin/detail/elementwise_core.hpp>
+#include <twin/detail/embedding.hpp>
 #include <twin/error.hpp>
 
 #include "interpreter.hpp"
@@ -25,7 +26,11 @@ PyObject* errors_module = nullptr;
 
 void raise_library_error(const error& cause) {
   const nb::object type = nb::handle(errors_module).attr(class_name_of(cause));
-  PyErr_SetObject(type.ptr(), text_of(cause.what()).ptr());
+  std::string text = cause.what();
+  if (dynamic_cast<const detail::address_kept*>(&cause)) {
+    text += "; delete the views, tensors and closed scopes that refer to it";
+  }
+  PyErr_SetObject(type.ptr(), text_of(text).ptr());
 }
 
 }  // namespace

@@ -30,6 +30,17 @@ void gil_released::interrupt(const std::function<void()>& work) {
   work();
 }
 
+bool holds_lock() noexcept {
+  if (Py_IsInitialized() == 0) return false;
+  // PyGILState_Check always says yes once a subinterpreter has existed.
+#if PY_VERSION_HEX >= 0x030D0000
+  const PyThreadState* const running = PyThreadState_GetUnchecked();
+#else
+  const PyThreadState* const running = _PyThreadState_UncheckedGet();
+#endif
+  return running != nullptr && running == PyGILState_GetThisThreadState();
+}
+
 std::shared_ptr<void> keep_alive(nb::handle object) {
   if (object.is_none()) return nullptr;
   const auto let_go = [](PyObject* kept) {

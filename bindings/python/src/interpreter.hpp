@@ -32,6 +32,13 @@ class gil_released {
   PyThreadState* thread_;
 };
 
+/// Whether this thread has the lock. Any thread may ask, even after Python has ended.
+bool holds_lock() noexcept;
+
+/// Makes the thread's current place the one that `twinarray.use` set in the running context, such
+/// as an asyncio task. Needs the lock.
+void follow_context_place();
+
 /// The line of the user's code that is running: the innermost frame that is not this package's or
 /// an array library's. Needs the lock.
 source_line caller_line();
@@ -40,6 +47,7 @@ source_line caller_line();
 template <class Work>
 auto run_unlocked(const Work& work) {
   const source_line where = caller_line();
+  follow_context_place();
   const gil_released unlocked;
   return work(where);
 }

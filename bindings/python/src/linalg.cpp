@@ -47,7 +47,14 @@ void add_products(nb::module_& core) {
 
 void add_solves(nb::module_& core) {
   using factors = linalg::factorisation;
-  const nb::class_<factors> opaque(core, "Factors");
+  nb::class_<factors>(core, "Factors").def("parts", [](const factors& lu) {
+    nb::list arrays;
+    for (array_ref& each : linalg::parts_of(lu)) arrays.append(to_python(std::move(each)));
+    return arrays;
+  });
+  core.def("factors_of", [](const array_list& parts) {
+    return run_unlocked([&](source_line where) { return linalg::from_parts(parts, where); });
+  });
   add_operation(
       core, "twin::lu",
       +[](const op_call& how, const array_ref& a) { return linalg::factorise(a, how); });

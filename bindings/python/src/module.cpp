@@ -9,6 +9,7 @@ NB_MODULE(_core, core) {
   add_exceptions();
   add_places(core);
   add_arrays(core);
+  add_state(core);
   add_copies(core);
   add_scopes(core);
   add_dlpack(core);

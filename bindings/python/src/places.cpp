@@ -16,12 +16,20 @@ struct chosen_place {
 
 thread_local std::optional<chosen_place> chosen;
 
-/// Sets this thread's place, or with null gives it up. Returns the one before, if there was one.
-std::optional<held_place> swap_place(const held_place* next) {
-  std::optional<held_place> previous;
-  if (chosen) previous = chosen->held;
-  chosen.reset();
-  if (next != nullptr) chosen.emplace(*next);
+/// A `contextvars.ContextVar` of a place or None.
+PyObject* place_variable = nullptr;
+
+nb::object context_place() {
+  PyObject* found = nullptr;
+  if (PyContextVar_Get(place_variable, Py_None, &found) != 0) throw nb::python_error();
+  return nb::steal(found);
+}
+
+/// Sets the running context's place, or with None gives it up. Returns the one before.
+nb::object swap_place(nb::handle next) {
+  nb::object previous = context_place();
+  if (!nb::steal(PyContextVar_Set(place_variable, next.ptr())).is_valid()) throw nb::python_error();
+  follow_context_place();
   return previous;
 }
 
@@ -45,6 +53,19 @@ held_place borrow_stream(std::uintptr_t native, nb::handle owner) {
 
 }  // namespace
 
+void follow_context_place() {
+  const nb::object set = context_place();
+  const held_place* const wanted = set.is_none() ? nullptr : nb::inst_ptr<held_place>(set);
+  if (wanted != nullptr && chosen && chosen->held.at == wanted->at &&
+      chosen->held.owner == wanted->owner) {
+    return;
+  }
+  // Dropping a stream's owner may run Python code, so that comes last.
+  const std::optional<held_place> old = chosen ? std::optional(chosen->held) : std::nullopt;
+  chosen.reset();
+  if (wanted != nullptr) chosen.emplace(*wanted);
+}
+
 held_place place_or_current(const held_place* given) {
   if (given != nullptr) return *given;
   place current = current_place();
@@ -54,6 +75,8 @@ held_place place_or_current(const held_place* given) {
 
 void add_places(nb::module_& core) {
   using unlocked = nb::call_guard<gil_released>;
+  place_variable = PyContextVar_New("twinarray.use", nullptr);
+  if (place_variable == nullptr) throw nb::python_error();
   nb::class_<held_place>(core, "Place")
       .def("name", [](const held_place& p) { return p.at.name(); })
       .def("kind", kind_name)
@@ -76,7 +99,11 @@ void add_places(nb::module_& core) {
       "device", [](const std::string& name) { return held_place{nullptr, device::named(name)}; },
       unlocked());
   core.def("default_device", [] { return held_place{nullptr, default_device()}; }, unlocked());
-  core.def("current_place", [] { return place_or_current(nullptr); }, unlocked());
+  core.def("current_place", [] {
+    follow_context_place();
+    const gil_released meanwhile;
+    return place_or_current(nullptr);
+  });
   core.def("cuda_count", device::cuda_count, unlocked());
   core.def(
       "new_stream", [](const held_place& p) { return held_place{nullptr, stream(p.at.device())}; },

@@ -1,4 +1,5 @@
 #include <sstream>
+#include <twin/detail/embedding.hpp>
 #include <twin/report.hpp>
 
 #include "binding.hpp"
@@ -28,6 +29,9 @@ void add_report(nb::module_& core) {
     const std::string path = path_of(name);
     const gil_released unlocked;
     save_report(path);
+  });
+  core.def("record_fallback", [](const std::string& function, index bytes) {
+    run_unlocked([&](source_line where) { detail::record_fallback(function, bytes, where); });
   });
   core.def("reset_report", reset_report, nb::call_guard<gil_released>());
   core.def("time_transfers", time_transfers);

@@ -45,7 +45,7 @@ class open_scope {
   detail::access access_;
 };
 
-/// The C++ part of a Python scope.
+/// A share of a scope, which is dropped with the lock and closes without it.
 struct scope_handle {
   explicit scope_handle(std::shared_ptr<open_scope> opened) noexcept : scope(std::move(opened)) {}
   scope_handle(scope_handle&&) noexcept = default;

@@ -1,6 +1,7 @@
 // The settings of the whole process.
 
 #include <twin/check.hpp>
+#include <twin/detail/embedding.hpp>
 #include <twin/settings.hpp>
 #include <twin/sim.hpp>
 
@@ -22,6 +23,8 @@ void add_settings(nb::module_& core) {
   core.def("trim_caches", trim_caches, unlocked());
   core.def("is_checking", is_checking);
   core.def("finish_checks", finish_checks, unlocked());
+  core.def("add_library_folder",
+           [](const nb::bytes& name) { detail::add_library_folder(path_of(name)); });
   core.def("seed_sim", sim::seed, unlocked());
   core.def("fail_sim_call", [](const held_place& p, index n, bool sticky) {
     sim::fail_call(p.at.device(), n, sticky ? sim::failure::sticky : sim::failure::passing);

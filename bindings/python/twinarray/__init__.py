@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from . import _core, _elementwise, _reductions, sim
+from . import _core, _elementwise, _libraries, _reductions, sim
 from ._array import Array
 from ._creation import asarray, from_dlpack, full, ones, zeros
 from ._elementwise import clip, imag, real, round
@@ -10,6 +10,8 @@ from ._errors import (
     AccessError,
     DeviceError,
     Error,
+    FallbackError,
+    FallbackWarning,
     FormatError,
     OutOfBoundsError,
     OutOfMemoryError,
@@ -56,6 +58,8 @@ from ._views import broadcast_to, diagonal, expand_dims, flip, permute, squeeze
 
 __version__ = _core.version
 
+_libraries.add_folders_of_wheels()
+
 __all__ = [
     "AccessError",
     "Array",
@@ -63,6 +67,8 @@ __all__ = [
     "DeviceError",
     "DeviceScope",
     "Error",
+    "FallbackError",
+    "FallbackWarning",
     "FormatError",
     "Handle",
     "Host",

@@ -2,20 +2,37 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator
-from typing import Any, Literal, SupportsIndex, overload
+import importlib
+import operator
+from collections.abc import Collection, Iterator
+from typing import Any, Literal, SupportsIndex
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _casts, _core, _creation, _dlpack, _indexing, _printing, _scopes, _ufuncs
-from ._dtypes import DType, Order, element_dtype, is_column_major
-from ._errors import AccessError, ShapeError
+from . import (
+    _casts,
+    _core,
+    _creation,
+    _dlpack,
+    _indexing,
+    _numpy_functions,
+    _on_host,
+    _printing,
+    _selection,
+    _ufunc_calls,
+    _ufuncs,
+    _views,
+)
+from ._dtypes import Order, element_dtype, is_column_major
+from ._errors import ShapeError
+from ._flat import Flags, Flat
 from ._methods import Methods
-from ._places import Host, PlaceLike, resolve
-from ._scopes import DeviceScope, HostScope, Scope
+from ._operators import OPERATORS
+from ._places import Device, PlaceLike, current_place, resolve
 from ._state import Status, TransferStats
+
+API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
 
 class Array(Methods):
@@ -28,33 +45,31 @@ class Array(Methods):
     __slots__ = ("__weakref__",)
     __module__ = "twinarray"
 
+    def __new__(cls, shape: Any = None, dtype: DTypeLike = float, *, order: Order = "C") -> Array:
+        """As `numpy.ndarray(shape, dtype)`, which is `zeros` here."""
+        if not isinstance(shape, int | np.integer | tuple):
+            raise TypeError("make an array with twinarray.asarray, zeros or load")
+        return _creation.zeros(shape, dtype, order)
+
     def __init__(self, *arguments: object, **options: object) -> None:
-        raise TypeError("make an array with twinarray.asarray, zeros or load")
+        pass
+
+    def __class_getitem__(cls, parameters: object) -> type[Array]:
+        return cls
 
     @property
-    def shape(self) -> tuple[int, ...]:
-        return _core.shape(self)
+    def flags(self) -> Flags:
+        return Flags.of(self)
 
     @property
-    def dtype(self) -> DType:
-        return _core.dtype(self)
+    def device(self) -> Device:
+        """An array is at every place, so this is the current device, where work on it would run."""
+        return current_place().device
 
-    @property
-    def ndim(self) -> int:
-        return len(_core.shape(self))
-
-    @property
-    def size(self) -> int:
-        return math.prod(_core.shape(self))
-
-    @property
-    def nbytes(self) -> int:
-        return self.size * self.dtype.itemsize
-
-    @property
-    def writable(self) -> bool:
-        """False if writing through this handle, or a view of it, raises AccessError."""
-        return _core.is_writable(self)
+    def to_device(self, device: PlaceLike, /, *, stream: PlaceLike | None = None) -> Array:
+        """The array itself, after `prefetch` to `stream` or else to `device`."""
+        self.prefetch(device if stream is None else stream)
+        return self
 
     @property
     def label(self) -> str:
@@ -68,9 +83,26 @@ class Array(Methods):
     # Views, which share the storage and its one record of validity
 
     @property
-    def T(self) -> Array:
-        """A view with the dimensions in reverse order."""
-        return _core.transposed(self)
+    def mT(self) -> Array:
+        """A view with the last two axes swapped."""
+        if self.ndim < 2:
+            raise ShapeError(f"an array of shape {self.shape} holds no matrix to transpose")
+        return _views.permute(self, (*range(self.ndim - 2), -1, -2))
+
+    @property
+    def flat(self) -> Flat:
+        return Flat(self)
+
+    @flat.setter
+    def flat(self, values: Any) -> None:
+        Flat(self)[:] = values
+
+    def view(self, dtype: DTypeLike | None = None) -> Array:
+        """The same bytes as another type. For one of another size, it is a read-only copy."""
+        wanted = self.dtype if dtype is None else element_dtype(dtype)
+        if wanted.itemsize == self.itemsize:
+            return _core.retyped(self, wanted)
+        return _creation.asarray(_on_host.run(np.ndarray.view, self, wanted))
 
     def reshape(self, *shape: Any, order: Order = "C", copy: bool | None = None) -> Array:
         """A view in a new shape if strides allow it, else a copy; with `copy=False`, ShapeError."""
@@ -79,16 +111,14 @@ class Array(Methods):
             return _indexing.reshape(self.T, extents[::-1], copy).T
         return _indexing.reshape(self, extents, copy)
 
-    def as_read_only(self) -> Array:
-        """A view that cannot be written through. DLPack exports it as a `read` scope."""
-        return _core.as_read_only(self)
+    # `ArrayBase` calls these for the keys, values and operands that it does not take itself.
+    _select = _selection.select
+    _assign = _selection.assign
+    _write = _indexing.write
 
-    # `ArrayBase` reads and writes single elements, and calls these for any other key.
-    def _select(self, key: Any) -> Any:
-        return _indexing.select(self, key)
-
-    def _assign(self, key: Any, value: Any) -> None:
-        _indexing.assign(self, key, value)
+    @staticmethod
+    def _operate(name: str, *operands: Any) -> Any:
+        return OPERATORS[name](*operands)
 
     def exchange(self, key: SupportsIndex | tuple[SupportsIndex, ...], value: Any) -> Any:
         """Does `a[key] = value` for one element and returns what it held, as one step.
@@ -97,11 +127,6 @@ class Array(Methods):
         """
         return _indexing.exchange(self, key, value)
 
-    def __len__(self) -> int:
-        if not self.shape:
-            raise TypeError("a 0-d array has no length")
-        return self.shape[0]
-
     def __iter__(self) -> Iterator[Any]:
         return map(self.__getitem__, range(len(self)))
 
@@ -109,33 +134,9 @@ class Array(Methods):
         return iter(self[::-1])
 
     def __contains__(self, value: object) -> bool:
-        return value in self.numpy()
+        return bool(np.any(self == value))
 
-    # Scopes
-
-    @overload
-    def read(self, place: Host | Literal["host"]) -> HostScope: ...  # type: ignore[overload-overlap]
-    @overload
-    def read(self, place: PlaceLike | None = None) -> DeviceScope: ...
-    def read(self, place: PlaceLike | None = None) -> Scope:
-        """Brings the stale elements to `place`. Other copies stay valid. On the host it waits."""
-        return _scopes.open_scope(self, _core.Mode.read, place)
-
-    @overload
-    def read_write(self, place: Host | Literal["host"]) -> HostScope: ...  # type: ignore[overload-overlap]
-    @overload
-    def read_write(self, place: PlaceLike | None = None) -> DeviceScope: ...
-    def read_write(self, place: PlaceLike | None = None) -> Scope:
-        """As `read`, and the other copies of these elements go stale."""
-        return _scopes.open_scope(self, _core.Mode.read_write, place)
-
-    @overload
-    def overwrite(self, place: Host | Literal["host"]) -> HostScope: ...  # type: ignore[overload-overlap]
-    @overload
-    def overwrite(self, place: PlaceLike | None = None) -> DeviceScope: ...
-    def overwrite(self, place: PlaceLike | None = None) -> Scope:
-        """As `read_write`, but brings nothing: the caller writes every element."""
-        return _scopes.open_scope(self, _core.Mode.overwrite, place)
+    # Exports
 
     def __dlpack_device__(self) -> tuple[int, int]:
         """The current place if that is on a GPU, else the CPU."""
@@ -186,13 +187,7 @@ class Array(Methods):
 
         Raises AccessError while a scope, or a view or tensor from one, refers to that memory.
         """
-        try:
-            _core.release(self, resolve(place))
-        except AccessError as cause:
-            if not str(cause).endswith("is being kept"):
-                raise
-            hint = "delete the views, tensors and closed scopes that refer to it"
-            raise AccessError(f"{cause}; {hint}") from None
+        _core.release(self, resolve(place))
 
     def detach(self, place: PlaceLike) -> None:
         """Writes the values back to the imported memory at `place`, waits, and lets go of it."""
@@ -216,27 +211,45 @@ class Array(Methods):
         """The values as nested lists. Waits for them."""
         return self.numpy().tolist()
 
-    def item(self) -> Any:
-        """The only element, as a Python number. Waits. Raises ValueError for more or none."""
+    def tobytes(self, order: Order = "C") -> bytes:
+        """The bytes of the values. Waits for them."""
+        return self.numpy().tobytes(order)
+
+    def item(self, *key: Any) -> Any:
+        """One element as a Python number: the only one, or the one at a flat or a full position.
+
+        Waits. With no key, raises ValueError for more elements than one, or none.
+        """
+        if len(key) == 1 and not isinstance(key[0], tuple):
+            return self.flat[operator.index(key[0])].item()
+        if key:
+            return self[key[0] if len(key) == 1 else key].item()
         if self.size != 1:
             raise ValueError(f"an array of shape {self.shape} is not one value")
         return self[(0,) * self.ndim].item()
 
-    def copy(self, order: Order | Literal["K"] = "C") -> Array:
+    def copy(self, order: Order | Literal["A", "K"] = "C") -> Array:
         """A new array with the same values, made where they are. "K" keeps their order."""
-        column_major = _core.is_column_major(self) if order == "K" else is_column_major(order)
-        result = _core.zeros(self.shape, self.dtype, column_major)
+        result = _core.zeros(self.shape, self.dtype, _creation.takes_columns(self, order))
         _core.copy(self, result)
         return result
 
     def astype(
-        self, dtype: DTypeLike, *, copy: bool = True, place: PlaceLike | None = None
+        self,
+        dtype: DTypeLike,
+        order: Order | Literal["A", "K"] = "K",
+        casting: Any = "unsafe",
+        *,
+        copy: bool = True,
+        place: PlaceLike | None = None,
     ) -> Array:
         """The values as another type, converted at `place`. Reals saturate as integers."""
         wanted = element_dtype(dtype)
-        if wanted == self.dtype:
-            return self.copy("K") if copy else self
-        return _casts.cast(self, wanted, resolve(place))
+        if casting != "unsafe" and not np.can_cast(self.dtype, wanted, casting):
+            raise TypeError(f"{self.dtype} cannot be cast to {wanted} by the rule {casting!r}")
+        result = _casts.cast(self, wanted, resolve(place))
+        is_ordered = order == "K" or _core.is_dense(result, _creation.takes_columns(self, order))
+        return result.copy(order) if (copy and result is self) or not is_ordered else result
 
     def fill(self, value: complex | np.generic, place: PlaceLike | None = None) -> None:
         """Sets every element, at `place`, or else where the array is."""
@@ -256,21 +269,47 @@ class Array(Methods):
     # Maths
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        return _ufuncs.dispatch(ufunc, method, inputs, options)
+        return _ufunc_calls.dispatch(ufunc, method, inputs, options)
+
+    def __array_function__(
+        self, function: Any, types: Collection[type], arguments: Any, options: dict[str, Any]
+    ) -> Any:
+        return _numpy_functions.dispatch(self, function, types, arguments, options)
+
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> Any:
+        """`twinarray.numpy`, which is imported when first needed."""
+        if api_version is not None and api_version not in API_VERSIONS:
+            raise ValueError(f"the array API has versions up to 2025.12, not {api_version!r}")
+        return importlib.import_module("twinarray.numpy")
 
     @property
     def real(self) -> Array:
         """The real part. Of a complex array it is a copy, read-only so that no write is lost."""
         return _casts.part(self, "real", None).as_read_only() if self.dtype.kind == "c" else self
 
+    @real.setter
+    def real(self, values: Any) -> None:
+        if self.dtype.kind == "c":
+            _on_host.run(setattr, self, "real", values, changes_first=True)
+        else:
+            self[...] = values
+
     @property
     def imag(self) -> Array:
         """A read-only copy of the imaginary part."""
         return _casts.part(self, "imag", None).as_read_only()
 
+    @imag.setter
+    def imag(self, values: Any) -> None:
+        if self.dtype.kind != "c":
+            raise TypeError(f"an array of {self.dtype} has no imaginary part to set")
+        _on_host.run(setattr, self, "imag", values, changes_first=True)
+
     def conj(self) -> Array:
         """The complex conjugate. As in NumPy, an array that is not complex is its own."""
         return _ufuncs.run(_core.functions["conj"], (self,)) if self.dtype.kind == "c" else self
+
+    conjugate = conj
 
     # Conversions, which wait for the elements that they need
 

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import sys
 import traceback
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from . import _core
+from ._base import Array
 from ._dtypes import DType
-
-if TYPE_CHECKING:
-    from ._array import Array
 
 # DLPack's device types, and the stream numbers that it and the CUDA array interface reserve.
 CPU, CUDA, CUDA_HOST, CUDA_MANAGED = 1, 2, 3, 13
@@ -33,9 +31,9 @@ def takes_version_1(max_version: tuple[int, int] | None) -> bool:
     return max_version is not None and max_version[0] >= 1
 
 
-def refuse_negative_strides_to_torch(scope: _core.Scope) -> None:
+def refuse_negative_strides_to_torch(scope: _core.ScopeBase) -> None:
     """PyTorch would abort the process. DLPack does not name the consumer, but its frame does."""
-    if min(scope.strides(), default=0) >= 0:
+    if min(scope.strides, default=0) >= 0:
         return
     frames = traceback.walk_stack(sys._getframe())
     if any(frame.f_globals.get("__name__") == "torch.utils.dlpack" for frame, _ in frames):
@@ -59,6 +57,13 @@ def consumer_place(memory: _core.Place, stream: int | None) -> _core.Place | Non
     if place.ordinal() != memory.ordinal():
         raise BufferError(f"the stream is on {place.device().name()}, not {memory.device().name()}")
     return place
+
+
+def settle(scope: _core.ScopeBase, stream: int | None) -> None:
+    """A consumer that names no stream relies on its user to have synchronised, but opening the
+    scope may have started an upload since."""
+    if stream == NO_STREAM:
+        scope._place().synchronize()
 
 
 def export_array(
@@ -88,6 +93,7 @@ def export_array(
     scope = _core.open(array, _core.Mode.read_write if array.writable else _core.Mode.read, at)
     try:
         refuse_negative_strides_to_torch(scope)
+        settle(scope, stream)
         return _core.export_scope(
             scope, kind, ordinal, versioned=versioned, takes_scope=True, copied=bool(copy)
         )

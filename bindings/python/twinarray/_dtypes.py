@@ -52,10 +52,16 @@ def element_dtype(dtype: DTypeLike) -> DType:
     if is_bfloat16(given):
         return bfloat16()
     is_raw = given.kind == "V" and given.type is np.void and given.itemsize > 0
-    is_number = given.kind in "biufc" and issubclass(given.type, np.number | np.bool_)
-    if not is_number and not (is_raw and not given.names and not given.subdtype):
+    if not is_held(given) and not (is_raw and not given.names and not given.subdtype):
         raise TypeError(f"an array holds booleans or numbers, not {given}")
     return np.dtype(f"{given.kind}{given.itemsize}")
+
+
+def is_held(dtype: DType) -> bool:
+    """Whether it is one of the numbers, or the boolean, that an array holds."""
+    return is_bfloat16(dtype) or (
+        dtype.kind in "biufc" and issubclass(dtype.type, np.number | np.bool_)
+    )
 
 
 def numeric_dtype(dtype: DTypeLike) -> DType:

@@ -11,7 +11,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _array, _casts, _core, _creation, _on_host, _ufuncs
+from . import _casts, _core, _creation, _on_host, _ufuncs
+from ._base import Array
 from ._dtypes import is_numeric
 from ._operands import as_operand, checked_output
 from ._places import PlaceLike, resolve
@@ -19,16 +20,16 @@ from ._places import PlaceLike, resolve
 
 class Function(Protocol):
     def __call__(
-        self, *operands: ArrayLike, out: _array.Array | None = None, place: PlaceLike | None = None
-    ) -> _array.Array: ...
+        self, *operands: ArrayLike, out: Array | None = None, place: PlaceLike | None = None
+    ) -> Array: ...
 
 
 def _function(name: str, row: _core.Function) -> Function:
     arity = row.arity
 
     def function(
-        *operands: ArrayLike, out: _array.Array | None = None, place: PlaceLike | None = None
-    ) -> _array.Array:
+        *operands: ArrayLike, out: Array | None = None, place: PlaceLike | None = None
+    ) -> Array:
         if len(operands) != arity:
             raise TypeError(f"{name} takes {arity} operands, not {len(operands)}")
         return _ufuncs.run(row, operands, checked_output(out), resolve(place))
@@ -47,9 +48,9 @@ def round(
     /,
     decimals: int = 0,
     *,
-    out: _array.Array | None = None,
+    out: Array | None = None,
     place: PlaceLike | None = None,
-) -> _array.Array:
+) -> Array:
     """As `numpy.round`, in the same type. A half goes to the even number. Does not wait."""
     array, target, at = _creation.asarray(a), checked_output(out), resolve(place)
     kind, rows = array.dtype.kind, _core.functions
@@ -58,7 +59,7 @@ def round(
     if decimals == 0:
         return _ufuncs.run(rows["rint"], (array,), target, at)
     if kind in "biuc" or not is_numeric(array.dtype) or abs(decimals) > 22:
-        result: _array.Array = _on_host.run(np.round, array, decimals, out=target)
+        result: Array = _on_host.run(np.round, array, decimals, out=target)
         return result
     scale, unscale = ("multiply", "true_divide")[:: 1 if decimals > 0 else -1]
     factor = 10.0 ** abs(decimals)  # Exact, up to 22.
@@ -73,9 +74,9 @@ def clip(
     min: ArrayLike | None = None,
     max: ArrayLike | None = None,
     *,
-    out: _array.Array | None = None,
+    out: Array | None = None,
     place: PlaceLike | None = None,
-) -> _array.Array:
+) -> Array:
     """As `numpy.clip`: `minimum(maximum(a, min), max)`, where None is no bound. Does not wait."""
     values: Any = as_operand(a)
     if type(values) not in (int, float, complex) and values.dtype.kind in "iu":
@@ -90,12 +91,12 @@ def clip(
     return _ufuncs.run(_core.functions[name], operands, checked_output(out), resolve(place))
 
 
-def real(a: ArrayLike, /, *, place: PlaceLike | None = None) -> _array.Array:
+def real(a: ArrayLike, /, *, place: PlaceLike | None = None) -> Array:
     """A copy of the real part."""
     return _casts.part(_creation.asarray(a), "real", resolve(place))
 
 
-def imag(a: ArrayLike, /, *, place: PlaceLike | None = None) -> _array.Array:
+def imag(a: ArrayLike, /, *, place: PlaceLike | None = None) -> Array:
     """A copy of the imaginary part."""
     return _casts.part(_creation.asarray(a), "imag", resolve(place))
 

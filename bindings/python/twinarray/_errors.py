@@ -55,3 +55,15 @@ class SingularMatrixError(Error, np.linalg.LinAlgError):
     """A factorisation met a pivot that is exactly zero."""
 
     __module__ = "twinarray"
+
+
+class FallbackError(Error):
+    """A call has no device version, and TWIN_FALLBACK=error forbids running it in NumPy."""
+
+    __module__ = "twinarray"
+
+
+class FallbackWarning(RuntimeWarning):
+    """A call has no device version, and runs in NumPy. It is raised under TWIN_FALLBACK=warn."""
+
+    __module__ = "twinarray"

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._array import Array
+from ._base import Array
 from ._creation import asarray
 from ._dtypes import Order, element_dtype, is_column_major
 from ._errors import OutOfMemoryError

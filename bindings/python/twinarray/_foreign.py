@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+import sys
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
-from . import _core, _dlpack
+from . import _core, _dlpack, _nesting
+from ._base import Array
 from ._dtypes import DType, element_dtype
-
-if TYPE_CHECKING:
-    from ._array import Array
+from ._errors import Error
 
 
 class Memory(NamedTuple):
@@ -62,6 +62,25 @@ class Memory(NamedTuple):
         return array
 
 
+def refuse_masked(values: object) -> None:
+    """An array has no mask, and the numbers under one are not values."""
+    masked = sys.modules.get("numpy.ma")  # Until it is imported, there is no masked array.
+    if masked and any(
+        isinstance(leaf, masked.MaskedArray) and masked.is_masked(leaf)
+        for leaf in _nesting.leaves(values)
+    ):
+        raise TypeError(
+            "an array has no mask, and some of these values are masked; "
+            "give it their filled(value) or compressed()"
+        )
+
+
+def as_numpy(values: object, dtype: DTypeLike | None = None, copy: bool | None = None) -> Any:
+    """`numpy.asarray`, for values that are to go into an array."""
+    refuse_masked(values)
+    return np.asarray(values, dtype, copy=copy)
+
+
 def address_of(values: NDArray[Any]) -> int:
     address: int = values.__array_interface__["data"][0]
     return address
@@ -75,7 +94,20 @@ def numpy_memory(values: NDArray[Any]) -> Memory:
     )  # fmt: skip
 
 
-def dlpack_memory(tensor: Any) -> Memory:
+def _with_lazy_signs_applied(tensor: Any, may_copy: bool) -> Any:
+    """PyTorch negates and conjugates by a flag, which DLPack does not carry."""
+    if not hasattr(tensor, "resolve_neg") or not (tensor.is_neg() or tensor.is_conj()):
+        return tensor
+    if not may_copy:
+        raise BufferError(
+            "the tensor's memory does not hold its values: its neg or conj bit is set"
+        )
+    return tensor.resolve_conj().resolve_neg()
+
+
+def dlpack_memory(tensor: Any, may_copy: bool = True) -> Memory:
+    """Unless it `may_copy`, raises BufferError if the memory would not be the tensor's own."""
+    tensor = _with_lazy_signs_applied(tensor, may_copy)
     kind, ordinal = tensor.__dlpack_device__()
     stream: dict[str, int] = {}
     if kind in (_dlpack.CPU, _dlpack.CUDA_HOST):
@@ -88,10 +120,13 @@ def dlpack_memory(tensor: Any) -> Memory:
     else:
         raise BufferError(f"the tensor is on DLPack device type {int(kind)}, not the CPU or CUDA")
     try:
-        capsule = tensor.__dlpack__(max_version=(1, 0), **stream)
+        sharing = {} if may_copy else {"copy": False}
+        capsule = tensor.__dlpack__(max_version=(1, 0), **sharing, **stream)
     except TypeError:  # The producer is older than version 1.
         capsule = tensor.__dlpack__(**stream)
-    address, shape, strides, dtype, read_only, owner = _core.import_capsule(capsule)
+    address, shape, strides, dtype, read_only, is_copy, owner = _core.import_capsule(capsule)
+    if is_copy and not may_copy:
+        raise BufferError(f"this {type(tensor).__name__} gave a copy, not its own memory")
     # JAX's arrays are immutable, and its capsules do not say so.
     read_only |= type(tensor).__module__.partition(".")[0] in ("jax", "jaxlib")
     if strides is None:
@@ -116,12 +151,22 @@ def cuda_interface_memory(tensor: Any) -> Memory:
     return Memory(address, shape, strides, element_dtype(dtype), bool(read_only), tensor, place)
 
 
-def tensor_memory(tensor: object) -> Memory | None:
-    """The memory of another library's tensor; None for NumPy's arrays, and for what is none."""
+def tensor_memory(tensor: object, may_copy: bool = True) -> Memory | None:
+    """The memory of another library's tensor; None for whatever NumPy is to convert."""
     if isinstance(tensor, np.ndarray):
         return None
     if hasattr(tensor, "__dlpack__"):
-        return dlpack_memory(tensor)
+        try:
+            return dlpack_memory(tensor, may_copy)
+        except (AttributeError, BufferError, RuntimeError, TypeError, ValueError) as cause:
+            # DLPack has no packed booleans or missing values, which NumPy can still convert.
+            if not may_copy or isinstance(cause, Error):
+                raise
+            try:
+                values = as_numpy(tensor)
+                return numpy_memory(np.asarray(values, element_dtype(values.dtype)))
+            except (BufferError, RuntimeError, TypeError, ValueError):
+                raise cause from None
     # Looking in the type first spares a property from being run twice.
     name = "__cuda_array_interface__"
     if hasattr(type(tensor), name) or hasattr(tensor, name):

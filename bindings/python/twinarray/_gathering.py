@@ -11,9 +11,9 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _array, _core, _creation, _indexing, _on_host, _selection
+from . import _core, _creation, _foreign, _indexing, _on_host, _outputs, _selection
+from ._base import Array
 from ._dtypes import is_numeric
-from ._errors import ShapeError
 from ._operands import WEAK_TYPES, as_operand, axis_of, checked_output, for_core, integers
 from ._places import PlaceLike, resolve
 
@@ -28,8 +28,8 @@ def _mode(name: str) -> _core.IndexMode:
     return MODES[name]
 
 
-def _target(a: object, name: str) -> _array.Array:
-    if not isinstance(a, _array.Array):
+def _target(a: object, name: str) -> Array:
+    if not isinstance(a, Array):
         raise TypeError(f"{name} writes to a twinarray.Array, not {type(a).__name__}")
     return a
 
@@ -40,27 +40,19 @@ def take(
     /,
     axis: int | None = None,
     *,
-    out: _array.Array | None = None,
+    out: Array | None = None,
     mode: Mode = "raise",
     place: PlaceLike | None = None,
-) -> _array.Array:
+) -> Array:
     """As `numpy.take`: the slices at `indices` along an axis, or with None the elements."""
     array, target, at = _creation.asarray(a), checked_output(out), resolve(place)
     picks = integers(indices, "indices", at)
     if not is_numeric(array.dtype):
-        result: _array.Array = _on_host.run(np.take, array, picks, axis, out=target, mode=mode)
+        result: Array = _on_host.run(np.take, array, picks, axis, out=target, mode=mode)
         return result
     array = array if array.ndim else _indexing.flat(array)
     along = None if axis is None else axis_of(axis, array.ndim)
-    result = _core.take(array, [picks], along, _mode(mode), at)
-    if target is None:
-        return result
-    if target.shape != result.shape:
-        raise ShapeError(f"take: the result has shape {result.shape}, the output {target.shape}")
-    if not np.can_cast(result.dtype, target.dtype, "same_kind"):
-        raise TypeError(f"take: a result of {result.dtype} cannot be stored as {target.dtype}")
-    _indexing.write(target, result, at)
-    return target
+    return _outputs.deliver(_core.take(array, [picks], along, _mode(mode), at), target, place=at)
 
 
 def take_along_axis(
@@ -71,7 +63,7 @@ def take_along_axis(
     *,
     mode: Mode = "raise",
     place: PlaceLike | None = None,
-) -> _array.Array:
+) -> Array:
     """As `numpy.take_along_axis`. It undoes `argsort`, or `argmin` with `keepdims`."""
     array, at = _creation.asarray(a), resolve(place)
     if axis is None:
@@ -81,7 +73,7 @@ def take_along_axis(
 
 
 def put(
-    a: _array.Array,
+    a: Array,
     indices: ArrayLike,
     values: ArrayLike,
     /,
@@ -97,7 +89,9 @@ def put(
     array, at = _target(a, "put"), resolve(place)
     picks = integers(indices, "indices", at)
     if axis is None and not is_numeric(array.dtype):
-        _on_host.run(np.put, array, picks, np.array(values), mode, changes_first=True)
+        _on_host.run(
+            np.put, array, picks, _foreign.as_numpy(values, copy=True), mode, changes_first=True
+        )
         return
     stored = _selection.values_for(array, values, at)
     if axis is None:
@@ -111,7 +105,7 @@ def put(
 
 
 def add_at(
-    a: _array.Array,
+    a: Array,
     indices: ArrayLike | tuple[ArrayLike, ...],
     values: ArrayLike,
     /,
@@ -138,7 +132,7 @@ def add_at(
     _core.add_at(array, lists, along, _mode(mode), terms, at)
 
 
-def nonzero(a: ArrayLike, /, *, place: PlaceLike | None = None) -> tuple[_array.Array, ...]:
+def nonzero(a: ArrayLike, /, *, place: PlaceLike | None = None) -> tuple[Array, ...]:
     """As `numpy.nonzero`: a vector of indices for each dimension. Waits for their number."""
     array = _creation.asarray(a)
     if not is_numeric(array.dtype):

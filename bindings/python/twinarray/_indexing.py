@@ -1,4 +1,4 @@
-"""Keys other than one element's, assignment, and reshaping."""
+"""Basic keys that the extension does not read itself, assignment, and reshaping."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _array, _casts, _core, _creation, _foreign, _selection
+from . import _casts, _core, _creation, _foreign
+from ._base import Array
 from ._dtypes import is_numeric
 from ._errors import ShapeError
 
@@ -20,7 +21,7 @@ MOST_DIMENSIONS = 8
 def is_advanced(part: Any) -> bool:
     """Whether a part of a key is a list, a mask, or an array that is more than one integer."""
     return isinstance(part, bool | np.bool_ | list | tuple | range) or (
-        isinstance(part, np.ndarray | _array.Array) and (part.ndim > 0 or part.dtype.kind == "b")
+        isinstance(part, np.ndarray | Array) and (part.ndim > 0 or part.dtype.kind == "b")
     )
 
 
@@ -52,52 +53,17 @@ def basic_picks(key: Any, rank: int) -> list[Pick] | None:
     return picks[:at] + [slice(None)] * (rank - given) + picks[at:]
 
 
-def view_of(array: _array.Array, picks: list[Pick]) -> _array.Array:
-    extents = enumerate(array.shape)
-    selectors: list[int | range] = []
-    added, rank = [], 0
-    for pick in picks:
-        if pick is None:
-            added.append(rank)
-            rank += 1
-            continue
-        axis, extent = next(extents)
-        if isinstance(pick, slice):
-            part = range(extent)[pick]
-            if len(part) < 2:  # The ends and the step may then be anything.
-                part = range(part[0], part[0] + 1) if part else range(0)
-            selectors.append(part)
-            rank += 1
-        elif -extent <= pick < extent:
-            selectors.append(pick % extent)
-        else:
-            raise IndexError(f"index {pick} is out of bounds for axis {axis} with size {extent}")
-    view = _core.slice(array, selectors)
-    return _core.expand_dims(view, added) if added else view
+def view_of(array: Array, picks: list[Pick]) -> Array:
+    view: Array = array[(*picks, ...)]
+    return view
 
 
-def select(array: _array.Array, key: Any) -> Any:
-    picks = basic_picks(key, array.ndim)
-    if picks is None:
-        return _selection.select(array, key)
-    view = view_of(array, picks)
-    has_ellipsis = any(part is Ellipsis for part in (key if isinstance(key, tuple) else (key,)))
-    return view if view.ndim or has_ellipsis else view[()]
-
-
-def assign(array: _array.Array, key: Any, value: Any) -> None:
-    picks = basic_picks(key, array.ndim)
-    if picks is None:
-        _selection.assign(array, key, value)
-    else:
-        write(view_of(array, picks), value)
-
-
-def exchange(array: _array.Array, key: Any, value: Any) -> Any:
+def exchange(array: Array, key: Any, value: Any) -> Any:
     if not isinstance(value, int | float | complex | np.generic):
+        _foreign.refuse_masked(value)
         if np.ndim(value):
             raise ShapeError(f"an exchange takes one value, not {np.shape(value)}")
-        value = value[()] if isinstance(value, _array.Array) else value
+        value = value[()] if isinstance(value, Array) else value
     old = _core.exchange(array, key, value)
     if old is not None:
         return old
@@ -107,8 +73,9 @@ def exchange(array: _array.Array, key: Any, value: Any) -> Any:
     return _core.exchange(view_of(array, picks), (), value)
 
 
-def element_of(value: Any, array: _array.Array) -> Any:
+def element_of(value: Any, array: Array) -> Any:
     """`value` as NumPy would store it in one of the array's elements."""
+    _foreign.refuse_masked(value)
     cell = np.empty(1, array.dtype)
     cell[0] = value
     return cell[0]
@@ -121,11 +88,11 @@ def without_leading_ones(values: Any, rank: int) -> Any:
     return values
 
 
-def write(target: _array.Array, value: Any, place: _core.Place | None = None) -> None:
+def write(target: Array, value: Any, place: _core.Place | None = None) -> None:
     """`target[...] = value`. Only a cast or a broadcast of an `Array` runs at `place`."""
-    if not isinstance(value, _array.Array) and (memory := _foreign.tensor_memory(value)):
+    if not isinstance(value, Array) and (memory := _foreign.tensor_memory(value)):
         value = memory.copy()
-    if isinstance(value, _array.Array):
+    if isinstance(value, Array):
         source = _casts.convertible(without_leading_ones(value, target.ndim), target.dtype, place)
         if source.dtype == target.dtype and source.shape == target.shape:
             _core.copy(source, target)
@@ -137,7 +104,7 @@ def write(target: _array.Array, value: Any, place: _core.Place | None = None) ->
 
     if isinstance(value, int | float | complex | np.generic):
         value = element_of(value, target)
-    given = np.asarray(value, target.dtype)
+    given = _foreign.as_numpy(value, target.dtype)
     values = without_leading_ones(given, target.ndim)
     try:
         spread = np.broadcast_to(values, target.shape) if values.ndim else values
@@ -152,7 +119,7 @@ def write(target: _array.Array, value: Any, place: _core.Place | None = None) ->
         _core.copy_in(target, _foreign.address_of(spread), spread.strides, None)
 
 
-def reshape(array: _array.Array, shape: _creation.ShapeLike, copy: bool | None) -> _array.Array:
+def reshape(array: Array, shape: _creation.ShapeLike, copy: bool | None) -> Array:
     given = extents = _creation.extents_of(shape)
     known = math.prod(extent for extent in given if extent != -1)
     if given.count(-1) == 1 and known > 0:
@@ -169,7 +136,7 @@ def reshape(array: _array.Array, shape: _creation.ShapeLike, copy: bool | None) 
     return view
 
 
-def flat(array: _array.Array) -> _array.Array:
+def flat(array: Array) -> Array:
     """The elements as a vector, to be read: a view or a copy."""
     if array.ndim == 1:
         return array

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _array, _casts, _core, _creation, _indexing, _on_host, _ufuncs
+from . import _casts, _core, _creation, _indexing, _on_host, _ufuncs
+from ._base import Array
 from ._dtypes import BLAS_TYPES, DType, is_numeric
 from ._errors import ShapeError
 from ._operands import as_operand, axes_of, checked_output, for_core
@@ -21,14 +22,14 @@ from ._places import PlaceLike, resolve
 
 
 def _are_numeric(*operands: Any) -> bool:
-    return all(isinstance(each, _array.Array) and is_numeric(each.dtype) for each in operands)
+    return all(isinstance(each, Array) and is_numeric(each.dtype) for each in operands)
 
 
-def product(a: Any, b: Any, out: _array.Array | None, place: _core.Place | None) -> _array.Array:
+def product(a: Any, b: Any, out: Array | None, place: _core.Place | None) -> Array:
     """`numpy.matmul(a, b, out=out)`."""
     left, right = for_core(as_operand(a), place), for_core(as_operand(b), place)
     if not _are_numeric(left, right) or (out is not None and not _are_numeric(out)):
-        result: _array.Array = _on_host.run(np.matmul, left, right, out=out)
+        result: Array = _on_host.run(np.matmul, left, right, out=out)
         return result
     if out is not None:
         if not left.dtype == right.dtype == out.dtype:
@@ -45,9 +46,9 @@ def matmul(
     b: ArrayLike,
     /,
     *,
-    out: _array.Array | None = None,
+    out: Array | None = None,
     place: PlaceLike | None = None,
-) -> _array.Array:
+) -> Array:
     """`a @ b`: the products of the last two axes, while the others broadcast. Does not wait."""
     return product(_creation.asarray(a), _creation.asarray(b), checked_output(out), resolve(place))
 
@@ -57,9 +58,9 @@ def dot(
     b: ArrayLike,
     /,
     *,
-    out: _array.Array | None = None,
+    out: Array | None = None,
     place: PlaceLike | None = None,
-) -> _array.Array:
+) -> Array:
     """As `numpy.dot`. Does not wait."""
     left, right, target = _creation.asarray(a), _creation.asarray(b), checked_output(out)
     if 0 in (left.ndim, right.ndim):
@@ -68,16 +69,16 @@ def dot(
         return product(left, right, target, resolve(place))
     if target is None and _are_numeric(left, right):
         return _core.tensordot(left, right, [-1], [-2], resolve(place))
-    result: _array.Array = _on_host.run(np.dot, left, right, out=target)
+    result: Array = _on_host.run(np.dot, left, right, out=target)
     return result
 
 
-def outer(a: ArrayLike, b: ArrayLike, /, *, place: PlaceLike | None = None) -> _array.Array:
+def outer(a: ArrayLike, b: ArrayLike, /, *, place: PlaceLike | None = None) -> Array:
     """The matrix of `a[i] * b[j]`, over all the elements of each. Does not wait."""
     left, right = _creation.asarray(a), _creation.asarray(b)
     if _are_numeric(left, right):
         return _core.outer(left, right, resolve(place))
-    result: _array.Array = _on_host.run(np.outer, left, right)
+    result: Array = _on_host.run(np.outer, left, right)
     return result
 
 
@@ -88,11 +89,11 @@ def tensordot(
     axes: int | Sequence[int | Sequence[int]] = 2,
     *,
     place: PlaceLike | None = None,
-) -> _array.Array:
+) -> Array:
     """As `numpy.tensordot`: sums the products over pairs of axes. Does not wait."""
     left, right = _creation.asarray(a), _creation.asarray(b)
     if not _are_numeric(left, right):
-        result: _array.Array = _on_host.run(np.tensordot, left, right, axes)
+        result: Array = _on_host.run(np.tensordot, left, right, axes)
         return result
     if not isinstance(axes, Sequence):
         if (count := operator.index(axes)) < 0:
@@ -103,25 +104,25 @@ def tensordot(
     return _core.tensordot(left, right, *summed, resolve(place))
 
 
-def vdot(a: ArrayLike, b: ArrayLike, /, *, place: PlaceLike | None = None) -> _array.Array:
+def vdot(a: ArrayLike, b: ArrayLike, /, *, place: PlaceLike | None = None) -> Array:
     """The sum of `conj(a) * b` over all the elements. Does not wait."""
     left, right, at = _creation.asarray(a), _creation.asarray(b), resolve(place)
     dtype = _core.functions["multiply"].result_type((left, right))
     if dtype is None:
-        result: _array.Array = _on_host.run(np.vdot, left, right)
+        result: Array = _on_host.run(np.vdot, left, right)
         return result
     x, y = (_indexing.flat(_casts.cast(each, dtype, at)) for each in (left, right))
     return (_core.vdot if dtype in BLAS_TYPES else _core.matmul)(x, y, at)
 
 
-def _solver_dtype(*arrays: _array.Array) -> DType:
+def _solver_dtype(*arrays: Array) -> DType:
     dtype = np.result_type(*("f8" if a.dtype.kind in "biu" else a.dtype for a in arrays))
     if dtype not in BLAS_TYPES:
         raise TypeError(f"solves take float32, float64 and their complex types, not {dtype}")
     return dtype
 
 
-def solve(a: ArrayLike, b: ArrayLike, /, *, place: PlaceLike | None = None) -> _array.Array:
+def solve(a: ArrayLike, b: ArrayLike, /, *, place: PlaceLike | None = None) -> Array:
     """The `x` of `a @ x = b`, for a vector or each column of a matrix. Waits and raises as `lu`."""
     left, right, at = _creation.asarray(a), _creation.asarray(b), resolve(place)
     dtype = _solver_dtype(left, right)
@@ -137,7 +138,10 @@ class LUFactors:
         self._factors = factors
         self._dtype = dtype
 
-    def solve(self, b: ArrayLike, /, *, place: PlaceLike | None = None) -> _array.Array:
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restore_factors, (self._factors.parts(),)
+
+    def solve(self, b: ArrayLike, /, *, place: PlaceLike | None = None) -> Array:
         """The `x` of `a @ x = b`, in the matrix's type. Does not wait.
 
         Raises TypeError if `b` is complex and the matrix is not.
@@ -147,7 +151,7 @@ class LUFactors:
             raise TypeError(f"factors of {self._dtype} cannot solve for {right.dtype}")
         return _core.solve(self._factors, _casts.cast(right, self._dtype, at), at)
 
-    def inverse(self, *, place: PlaceLike | None = None) -> _array.Array:
+    def inverse(self, *, place: PlaceLike | None = None) -> Array:
         """The inverse of the matrix. Does not wait."""
         return _core.solve(self._factors, None, resolve(place))
 
@@ -161,6 +165,11 @@ class LUFactors:
         return complex(real, imaginary) if self._dtype.kind == "c" else real, log_abs
 
 
+def restore_factors(parts: list[Array]) -> LUFactors:
+    """Unpickles a factorisation. Saved pickles name this function."""
+    return LUFactors(_core.factors_of(parts), parts[0].dtype)
+
+
 def lu(a: ArrayLike, /, *, place: PlaceLike | None = None) -> LUFactors:
     """Factorises a copy of `a`, and waits. Raises SingularMatrixError for a pivot of exactly 0."""
     matrix, at = _creation.asarray(a), resolve(place)
@@ -168,6 +177,6 @@ def lu(a: ArrayLike, /, *, place: PlaceLike | None = None) -> LUFactors:
     return LUFactors(_core.lu(_casts.cast(matrix, dtype, at), at), dtype)
 
 
-def inverse(a: ArrayLike, /, *, place: PlaceLike | None = None) -> _array.Array:
+def inverse(a: ArrayLike, /, *, place: PlaceLike | None = None) -> Array:
     """The inverse of `a`. Waits and raises as `lu` does."""
     return lu(a, place=place).inverse(place=place)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import SupportsIndex
 
 from . import _core
-from ._array import Array
+from ._base import Array
 
 
 class Handle:

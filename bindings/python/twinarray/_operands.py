@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
-from . import _array, _core, _creation
+from . import _core, _creation, _foreign
+from ._base import Array
 from ._dtypes import is_numeric
 
 Axis: TypeAlias = int | tuple[int, ...] | None
@@ -20,15 +21,15 @@ WEAK_TYPES = (int, float, complex)
 
 def is_operand(value: object) -> bool:
     """Whether an operator takes `value`, rather than leave the work to that one's own type."""
-    known = (_array.Array, int, float, complex, np.generic, list, tuple, range, np.memmap)
+    known = (Array, int, float, complex, np.generic, list, tuple, range, np.memmap)
     return isinstance(value, known) or type(value) is np.ndarray
 
 
 def as_operand(value: Any) -> Any:
     """An `Array` or a Python number as it is, and anything else as NumPy's array."""
-    if isinstance(value, _array.Array) or type(value) in WEAK_TYPES:
+    if isinstance(value, Array) or type(value) in WEAK_TYPES:
         return value
-    return np.asarray(value)
+    return _foreign.as_numpy(value)
 
 
 def for_core(operand: Any, place: _core.Place | None) -> Any:
@@ -40,13 +41,13 @@ def for_core(operand: Any, place: _core.Place | None) -> Any:
     return _creation.host_memory(operand, None, None).copy(None, place or _core.current_place())
 
 
-def checked_output(out: object) -> _array.Array | None:
-    if out is not None and not isinstance(out, _array.Array):
+def checked_output(out: object) -> Array | None:
+    if out is not None and not isinstance(out, Array):
         raise TypeError(f"out is a twinarray.Array, not {type(out).__name__}")
     return out
 
 
-def integers(values: Any, what: str, place: _core.Place | None) -> _array.Array:
+def integers(values: Any, what: str, place: _core.Place | None) -> Array:
     """Indices or counts. A list stays on the host, where checking it does not wait."""
     if isinstance(values, list | tuple | range) and np.size(values) == 0:
         values = np.asarray(values, np.intp)

@@ -1,119 +1,104 @@
-"""Python's operators, each of which stands for a ufunc."""
+"""Python's operators, for the operands that the extension's own slots do not take."""
 
 from __future__ import annotations
 
+import functools
 import operator
-from collections.abc import Callable
-from typing import Any, TypeAlias, cast
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
-from . import _array, _core, _on_host, _ufuncs
+from . import _on_host, _ufunc_calls
+from ._base import Array
 from ._operands import is_operand
 
-Unary: TypeAlias = "Callable[[Any], _array.Array]"
-Binary: TypeAlias = "Callable[[Any, Any], _array.Array]"
-Divmod: TypeAlias = "Callable[[Any, Any], tuple[_array.Array, _array.Array]]"
+#: By their names in the module `operator`.
+ARITHMETIC: dict[str, np.ufunc] = {
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "truediv": np.divide,
+    "floordiv": np.floor_divide,
+    "mod": np.remainder,
+    "pow": np.power,
+    "matmul": np.matmul,
+    "and_": np.bitwise_and,
+    "or_": np.bitwise_or,
+    "xor": np.bitwise_xor,
+    "lshift": np.left_shift,
+    "rshift": np.right_shift,
+}
+UNARY = {"neg": np.negative, "pos": np.positive, "abs": np.absolute, "invert": np.invert}
+
+#: Each with the one that means the same when the operands change places.
+ORDERINGS = {
+    "lt": (np.less, "gt"),
+    "le": (np.less_equal, "ge"),
+    "gt": (np.greater, "lt"),
+    "ge": (np.greater_equal, "le"),
+}
 
 
-def _unary(ufunc: np.ufunc) -> Unary:
-    row = _ufuncs.ROWS[ufunc]
-    return lambda self: _ufuncs.run(row, (self,))
+def _call(ufunc: np.ufunc, *operands: Any) -> Any:
+    return _ufunc_calls.dispatch(ufunc, "__call__", operands, {})
 
 
-def _plain_row(ufunc: np.ufunc) -> _core.Function | None:
-    """The row that an operator tries first, unless NumPy has rules of its own for this ufunc."""
-    return None if ufunc is np.power else _ufuncs.ROWS.get(ufunc)
+def _with_stranger(operate: Callable[[Any, Any], Any], reflected: str, a: Any, b: Any) -> Any:
+    """The other operand's own method comes first. Then one that works with NumPy's arrays alone,
+    as a sparse matrix does, gets a view."""
+    other = b if isinstance(a, Array) else a
+    is_array_like = hasattr(other, "__array_priority__") or hasattr(other, "__array__")
+    is_sequence = isinstance(other, Sequence) and not isinstance(other, str | bytes)
+    if not (is_array_like or is_sequence) or getattr(other, "__array_ufunc__", True) is None:
+        return NotImplemented
+    method = getattr(type(b), reflected, None) if other is b else None
+    if method is not None and (result := method(b, a)) is not NotImplemented:
+        return result
+    return _on_host.run(operate, a, b)
 
 
-def _binary(ufunc: np.ufunc, reflected: bool = False) -> Binary:
-    row = _plain_row(ufunc)
+def _binary(ufunc: np.ufunc, name: str, reflected: str, a: Any, b: Any) -> Any:
+    if not (is_operand(a) and is_operand(b)):
+        return _with_stranger(getattr(operator, name, divmod), reflected, a, b)
+    if ufunc is np.power and isinstance(a, Array):
+        # For some exponents, NumPy's `**` is not its `power`: booleans square into int8.
+        if type(b) is int and b == 2 and a.dtype.kind == "b":
+            return _call(np.square, a)
+        if type(b) is float and b == 0.5 and a.dtype.kind == "f":
+            return _call(np.sqrt, a)
+    return _call(ufunc, a, b)
 
-    def method(self: _array.Array, other: Any) -> Any:
-        operands = (other, self) if reflected else (self, other)
-        if row is not None and (result := _core.apply(row, operands, None)) is not None:
-            return result
-        return _ufuncs.apply(ufunc, *operands) if is_operand(other) else NotImplemented
 
-    return method
-
-
-def _in_place(ufunc: np.ufunc) -> Binary:
+def _in_place(ufunc: np.ufunc, a: Array, b: Any) -> Any:
     """Never NotImplemented: Python would bind the name to a new object, and write nothing."""
-    row = _plain_row(ufunc)
-
-    def method(self: _array.Array, other: Any) -> Any:
-        if row is not None and _core.apply_into(row, self, (self, other), None, None):
-            return self
-        if is_operand(other):
-            return _ufuncs.apply(ufunc, self, other, out=self)
-        return ufunc(self, other, out=(self,))
-
-    return method
+    if is_operand(b):
+        return _ufunc_calls.dispatch(ufunc, "__call__", (a, b), {"out": (a,)})
+    return ufunc(a, b, out=(a,))
 
 
-def _equality(ufunc: np.ufunc, compare: Callable[[Any, Any], Any]) -> Binary:
+def _equality(ufunc: np.ufunc, compare: Callable[[Any, Any], Any], a: Array, b: Any) -> Any:
     """NumPy deals with other operands. After NotImplemented, Python would compare identities."""
-
-    def method(self: _array.Array, other: Any) -> Any:
-        if is_operand(other):
-            return _ufuncs.apply(ufunc, self, other)
-        if getattr(other, "__array_ufunc__", True) is None:  # It asks to compare for itself.
-            return NotImplemented
-        return _on_host.run(compare, self, other)
-
-    return method
+    if is_operand(b):
+        return _call(ufunc, a, b)
+    if getattr(b, "__array_ufunc__", True) is None:  # It asks to compare for itself.
+        return NotImplemented
+    return _on_host.run(compare, a, b)
 
 
-def _power() -> Binary:
-    """For some exponents, NumPy's `**` is not its `power`: booleans square into int8."""
-    power = _binary(np.power)
-
-    def method(self: _array.Array, other: Any) -> Any:
-        if type(other) is int and other == 2 and self.dtype.kind == "b":
-            return _ufuncs.apply(np.square, self)
-        if type(other) is float and other == 0.5 and self.dtype.kind == "f":
-            return _ufuncs.apply(np.sqrt, self)
-        return power(self, other)
-
-    return method
-
-
-def _three_forms(ufunc: np.ufunc) -> tuple[Binary, Binary, Binary]:
-    return _binary(ufunc), _binary(ufunc, reflected=True), _in_place(ufunc)
+def _table() -> dict[str, Callable[..., Any]]:
+    partial = functools.partial
+    table: dict[str, Callable[..., Any]] = {
+        "eq": partial(_equality, np.equal, operator.eq),
+        "ne": partial(_equality, np.not_equal, operator.ne),
+        "divmod": partial(_binary, np.divmod, "divmod", "__rdivmod__"),
+    }
+    for name, ufunc in ARITHMETIC.items():
+        table[name] = partial(_binary, ufunc, name, f"__r{name.rstrip('_')}__")
+        table[f"i{name.rstrip('_')}"] = partial(_in_place, ufunc)
+    for name, (ordering, mirrored) in ORDERINGS.items():
+        table[name] = partial(_binary, ordering, name, f"__{mirrored}__")
+    return table | {name: partial(_call, ufunc) for name, ufunc in UNARY.items()}
 
 
-class Operators(_core.ArrayBase):
-    __slots__ = ()
-
-    __add__, __radd__, __iadd__ = _three_forms(np.add)
-    __sub__, __rsub__, __isub__ = _three_forms(np.subtract)
-    __mul__, __rmul__, __imul__ = _three_forms(np.multiply)
-    __truediv__, __rtruediv__, __itruediv__ = _three_forms(np.divide)
-    __floordiv__, __rfloordiv__, __ifloordiv__ = _three_forms(np.floor_divide)
-    __mod__, __rmod__, __imod__ = _three_forms(np.remainder)
-    __matmul__, __rmatmul__, __imatmul__ = _three_forms(np.matmul)
-    __and__, __rand__, __iand__ = _three_forms(np.bitwise_and)
-    __or__, __ror__, __ior__ = _three_forms(np.bitwise_or)
-    __xor__, __rxor__, __ixor__ = _three_forms(np.bitwise_xor)
-    __lshift__, __rlshift__, __ilshift__ = _three_forms(np.left_shift)
-    __rshift__, __rrshift__, __irshift__ = _three_forms(np.right_shift)
-
-    __pow__ = _power()
-    __rpow__ = _binary(np.power, reflected=True)
-    __ipow__ = _in_place(np.power)
-    __divmod__ = cast("Divmod", _binary(np.divmod))
-    __rdivmod__ = cast("Divmod", _binary(np.divmod, reflected=True))
-
-    __lt__ = _binary(np.less)
-    __le__ = _binary(np.less_equal)
-    __gt__ = _binary(np.greater)
-    __ge__ = _binary(np.greater_equal)
-    __eq__ = _equality(np.equal, operator.eq)  # type: ignore[assignment]
-    __ne__ = _equality(np.not_equal, operator.ne)  # type: ignore[assignment]
-    __hash__ = None  # type: ignore[assignment]
-
-    __neg__ = _unary(np.negative)
-    __pos__ = _unary(np.positive)
-    __abs__ = _unary(np.absolute)
-    __invert__ = _unary(np.invert)
+OPERATORS = _table()

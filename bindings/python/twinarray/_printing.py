@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import itertools
 import sys
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from . import _core, _creation
+from ._base import Array
 from ._errors import Error
-
-if TYPE_CHECKING:
-    from ._array import Array
 
 
 def values_text(array: Array, separator: str = " ", prefix: str = "") -> str:

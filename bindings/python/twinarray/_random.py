@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _array, _core, _creation
+from . import _core, _creation
+from ._base import Array
 from ._dtypes import is_inexact, numeric_dtype
 from ._errors import ShapeError
 from ._places import PlaceLike, resolve
@@ -23,7 +24,7 @@ def _word(value: int, name: str) -> int:
     return number
 
 
-def _reals(size: _creation.ShapeLike, dtype: DTypeLike) -> _array.Array:
+def _reals(size: _creation.ShapeLike, dtype: DTypeLike) -> Array:
     wanted = numeric_dtype(dtype)
     if wanted.kind == "c" or not is_inexact(wanted):
         raise TypeError(f"this distribution gives real floating numbers, not {wanted}")
@@ -55,8 +56,8 @@ class RandomGenerator:
         return self._position
 
     def _fill(
-        self, draw: Callable[..., int], out: _array.Array, *bounds: Any, place: PlaceLike | None
-    ) -> _array.Array:
+        self, draw: Callable[..., int], out: Array, *bounds: Any, place: PlaceLike | None
+    ) -> Array:
         with self._lock:
             self._position = draw(out, self._seed, self._position, *bounds, resolve(place))
         return out
@@ -69,7 +70,7 @@ class RandomGenerator:
         dtype: DTypeLike = float,
         *,
         place: PlaceLike | None = None,
-    ) -> _array.Array:
+    ) -> Array:
         """`low + (high - low) * u`, with `u` evenly spread from 0 up to, but not including, 1."""
         return self._fill(_core.uniform, _reals(size, dtype), float(low), float(high), place=place)
 
@@ -81,7 +82,7 @@ class RandomGenerator:
         dtype: DTypeLike = float,
         *,
         place: PlaceLike | None = None,
-    ) -> _array.Array:
+    ) -> Array:
         """A normal distribution, of mean `loc` and standard deviation `scale`."""
         return self._fill(_core.normal, _reals(size, dtype), float(loc), float(scale), place=place)
 
@@ -93,7 +94,7 @@ class RandomGenerator:
         dtype: DTypeLike = np.int64,
         *,
         place: PlaceLike | None = None,
-    ) -> _array.Array:
+    ) -> Array:
         """Integers evenly spread from `low` up to, but not including, `high`; or below `low`."""
         bounds = [operator.index(each) for each in ((0, low) if high is None else (low, high))]
         if not all(-(1 << 63) <= each < 1 << 64 for each in bounds):

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _array, _core
+from . import _core, _foreign
+from ._base import Array
 from ._dtypes import Order, is_column_major, is_numeric, numeric_dtype
 from ._places import PlaceLike, resolve
 
 
 def host_number(value: Any, name: str) -> Any:
     """One number as a NumPy scalar. It waits for a 0-d `Array`."""
-    number = np.asarray(value)
+    number = _foreign.as_numpy(value)
     if number.ndim or not is_numeric(number.dtype):
         raise TypeError(f"{name} is one number of at most 64 bits, not {value!r}")
     return number[()]
@@ -28,7 +29,7 @@ def arange(
     dtype: DTypeLike | None = None,
     *,
     place: PlaceLike | None = None,
-) -> _array.Array:
+) -> Array:
     """As `numpy.arange`: `start, start + step, ...`, for as long as they come before `stop`."""
     given = (0, start, step) if stop is None else (start, stop, step)
     first, end, by = (host_number(each, "a bound") for each in given)
@@ -45,7 +46,7 @@ def linspace(
     *,
     dtype: DTypeLike | None = None,
     place: PlaceLike | None = None,
-) -> _array.Array:
+) -> Array:
     """As `numpy.linspace`: `num` evenly spaced values, computed in double precision."""
     first, last = host_number(start, "start"), host_number(stop, "stop")
     wanted = np.result_type(start, stop, 1.0) if dtype is None else dtype
@@ -61,7 +62,7 @@ def eye(
     order: Order = "C",
     *,
     place: PlaceLike | None = None,
-) -> _array.Array:
+) -> Array:
     """As `numpy.eye`: ones at (i, i + k), and zeros elsewhere."""
     width = rows if columns is None else columns
     return _core.eye(numeric_dtype(dtype), rows, width, k, is_column_major(order), resolve(place))

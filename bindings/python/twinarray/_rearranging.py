@@ -9,24 +9,25 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _array, _core, _creation, _indexing, _on_host
+from . import _core, _creation, _indexing, _on_host
+from ._base import Array
 from ._dtypes import is_numeric
 from ._errors import ShapeError
 from ._operands import Axis, axis_of, integers
 from ._places import PlaceLike, resolve
 
 
-def _by_numpy(function: Any, *arguments: Any, **options: Any) -> _array.Array:
-    result: _array.Array = _on_host.run(function, *arguments, **options)
+def _by_numpy(function: Any, *arguments: Any, **options: Any) -> Array:
+    result: Array = _on_host.run(function, *arguments, **options)
     return result
 
 
-def transpose(a: ArrayLike, /, *, place: PlaceLike | None = None) -> _array.Array:
+def transpose(a: ArrayLike, /, *, place: PlaceLike | None = None) -> Array:
     """A copy with the dimensions in reverse order, of any type. `a.T` is the view."""
     return _core.transpose(_creation.asarray(a), resolve(place))
 
 
-def _parts(arrays: Iterable[ArrayLike], name: str) -> list[_array.Array]:
+def _parts(arrays: Iterable[ArrayLike], name: str) -> list[Array]:
     parts = [_creation.asarray(each) for each in arrays]
     if not parts:
         raise ShapeError(f"{name}: there is no array to join")
@@ -35,7 +36,7 @@ def _parts(arrays: Iterable[ArrayLike], name: str) -> list[_array.Array]:
 
 def concatenate(
     arrays: Iterable[ArrayLike], /, axis: int | None = 0, *, place: PlaceLike | None = None
-) -> _array.Array:
+) -> Array:
     """As `numpy.concatenate`: joins arrays end to end along an axis that they have."""
     parts = _parts(arrays, "concatenate")
     if axis is None:
@@ -45,7 +46,7 @@ def concatenate(
 
 def stack(
     arrays: Iterable[ArrayLike], /, axis: int = 0, *, place: PlaceLike | None = None
-) -> _array.Array:
+) -> Array:
     """As `numpy.stack`: joins arrays of one shape along a new axis."""
     parts = _parts(arrays, "stack")
     return _core.stack(parts, axis_of(axis, parts[0].ndim + 1), resolve(place))
@@ -58,7 +59,7 @@ def roll(
     axis: Axis = None,
     *,
     place: PlaceLike | None = None,
-) -> _array.Array:
+) -> Array:
     """As `numpy.roll`: elements that pass the end come round to the start."""
     array = _creation.asarray(a)
     if not is_numeric(array.dtype):
@@ -79,7 +80,7 @@ def pad(
     *,
     constant_values: complex | np.generic = 0,
     place: PlaceLike | None = None,
-) -> _array.Array:
+) -> Array:
     """As `numpy.pad`, in these modes, and with one constant for every side."""
     array = _creation.asarray(a)
     if mode not in _core.PadMode.__members__:
@@ -97,9 +98,7 @@ def pad(
     return _core.pad(array, before, after, _core.PadMode[mode], value, resolve(place))
 
 
-def tile(
-    a: ArrayLike, /, reps: int | Sequence[int], *, place: PlaceLike | None = None
-) -> _array.Array:
+def tile(a: ArrayLike, /, reps: int | Sequence[int], *, place: PlaceLike | None = None) -> Array:
     """As `numpy.tile`: the whole array, `reps` times along the last axes."""
     array, repeats = _creation.asarray(a), _creation.extents_of(reps)
     if not is_numeric(array.dtype):
@@ -110,7 +109,7 @@ def tile(
 
 def repeat(
     a: ArrayLike, /, repeats: ArrayLike, axis: int | None = None, *, place: PlaceLike | None = None
-) -> _array.Array:
+) -> Array:
     """As `numpy.repeat`. It waits for the sum of counts that only a device has."""
     array, at = _creation.asarray(a), resolve(place)
     if not is_numeric(array.dtype):
@@ -121,7 +120,7 @@ def repeat(
     return _core.repeat(array, counts, axis_of(axis, array.ndim), at)
 
 
-def _triangle(name: str, a: ArrayLike, k: int, place: PlaceLike | None) -> _array.Array:
+def _triangle(name: str, a: ArrayLike, k: int, place: PlaceLike | None) -> Array:
     array = _creation.asarray(a)
     if not is_numeric(array.dtype):
         return _by_numpy(getattr(np, name), array, k)
@@ -130,11 +129,11 @@ def _triangle(name: str, a: ArrayLike, k: int, place: PlaceLike | None) -> _arra
     return (_core.triu if name == "triu" else _core.tril)(array, k, resolve(place))
 
 
-def triu(a: ArrayLike, /, k: int = 0, *, place: PlaceLike | None = None) -> _array.Array:
+def triu(a: ArrayLike, /, k: int = 0, *, place: PlaceLike | None = None) -> Array:
     """A copy with zeros below the diagonal (i, i + k) of the last two axes."""
     return _triangle("triu", a, k, place)
 
 
-def tril(a: ArrayLike, /, k: int = 0, *, place: PlaceLike | None = None) -> _array.Array:
+def tril(a: ArrayLike, /, k: int = 0, *, place: PlaceLike | None = None) -> Array:
     """A copy with zeros above the diagonal (i, i + k) of the last two axes."""
     return _triangle("tril", a, k, place)

@@ -10,7 +10,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _array, _casts, _core, _creation, _indexing, _on_host
+from . import _casts, _core, _creation, _indexing, _on_host
+from ._base import Array
 from ._core import Rule
 from ._dtypes import DType, element_dtype, is_inexact, is_numeric, named_dtype
 from ._operands import Axis, axes_of, axis_of, checked_output
@@ -34,11 +35,11 @@ class Reduction(Protocol):
         axis: Axis = None,
         *,
         dtype: DTypeLike | None = None,
-        out: _array.Array | None = None,
+        out: Array | None = None,
         keepdims: bool = False,
         ddof: float = 0,
         place: PlaceLike | None = None,
-    ) -> _array.Array: ...
+    ) -> Array: ...
 
 
 class Running(Protocol):
@@ -49,17 +50,17 @@ class Running(Protocol):
         axis: int | None = None,
         *,
         dtype: DTypeLike | None = None,
-        out: _array.Array | None = None,
+        out: Array | None = None,
         place: PlaceLike | None = None,
-    ) -> _array.Array: ...
+    ) -> Array: ...
 
 
 def _result_type(
-    row: _core.Reduction, array: _array.Array, dtype: DTypeLike | None, out: object
+    row: _core.Reduction, array: Array, dtype: DTypeLike | None, out: object
 ) -> DType | None:
     """The type of the result, or None if the core would not give what NumPy does."""
     found = row.result_type(array)
-    if found is None or (out is not None and not isinstance(out, _array.Array)):
+    if found is None or (out is not None and not isinstance(out, Array)):
         return None
     if dtype is not None:
         if row.rule not in TAKE_DTYPE:
@@ -80,8 +81,8 @@ def _given(**options: Any) -> dict[str, Any]:
 
 
 def _for_magnitudes(
-    row: _core.Reduction, array: _array.Array, place: _core.Place | None
-) -> tuple[_array.Array, DType | None]:
+    row: _core.Reduction, array: Array, place: _core.Place | None
+) -> tuple[Array, DType | None]:
     """The input and any result type of a reduction that NumPy lacks. Results are kept wide."""
     if not is_numeric(array.dtype):
         array = _casts.cast(array, np.dtype("c16" if array.dtype.kind == "c" else "f8"), place)
@@ -93,7 +94,7 @@ def _for_magnitudes(
 
 def reduce(
     name: str,
-    array: _array.Array,
+    array: Array,
     axis: Axis = None,
     *,
     place: _core.Place | None = None,
@@ -102,7 +103,7 @@ def reduce(
     keepdims: bool = False,
     ddof: float = 0,
     **others: Any,
-) -> _array.Array:
+) -> Array:
     row = ROWS[name]
     if ddof and row.name not in TAKE_DDOF:
         raise TypeError(f"{name} takes no ddof")
@@ -115,7 +116,7 @@ def reduce(
     # NumPy lets some reductions name axis 0 of a 0-d array.
     if has_model and (wanted is None or others or (axis is not None and not array.ndim)):
         options = _given(dtype=dtype, out=out, keepdims=keepdims or None, ddof=ddof or None)
-        result: _array.Array = _on_host.run(
+        result: Array = _on_host.run(
             getattr(np, row.numpy_name), array, axis=axis, **options, **others
         )
         return result
@@ -135,13 +136,13 @@ def reduce(
 
 def accumulate(
     name: str,
-    array: _array.Array,
+    array: Array,
     axis: int | None = None,
     *,
     place: _core.Place | None = None,
     dtype: DTypeLike | None = None,
     out: Any = None,
-) -> _array.Array:
+) -> Array:
     row = RUNNING[name]
     if axis is None or not array.ndim:
         array, axis = _indexing.flat(array), axis or 0
@@ -150,7 +151,7 @@ def accumulate(
     if wanted is None:
         extremes = {"cummin": np.minimum.accumulate, "cummax": np.maximum.accumulate}
         model = extremes.get(name) or getattr(np, name)
-        result: _array.Array = _on_host.run(model, array, axis=axis, **_given(dtype=dtype, out=out))
+        result: Array = _on_host.run(model, array, axis=axis, **_given(dtype=dtype, out=out))
         return result
     made = _core.accumulate(row, array, axis, wanted, out, place)
     return made if out is None else out
@@ -170,11 +171,11 @@ def _reduction(name: str, row: _core.Reduction) -> Any:
         axis: Axis = None,
         *,
         dtype: DTypeLike | None = None,
-        out: _array.Array | None = None,
+        out: Array | None = None,
         keepdims: bool = False,
         ddof: float = 0,
         place: PlaceLike | None = None,
-    ) -> _array.Array:
+    ) -> Array:
         return reduce(
             name, _creation.asarray(a), axis, place=resolve(place), dtype=dtype,
             out=checked_output(out), keepdims=keepdims, ddof=ddof,
@@ -191,9 +192,9 @@ def _running(name: str, row: _core.Reduction) -> Any:
         axis: int | None = None,
         *,
         dtype: DTypeLike | None = None,
-        out: _array.Array | None = None,
+        out: Array | None = None,
         place: PlaceLike | None = None,
-    ) -> _array.Array:
+    ) -> Array:
         array, target = _creation.asarray(a), checked_output(out)
         return accumulate(name, array, axis, place=resolve(place), dtype=dtype, out=target)
 

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from . import _array, _casts, _core, _creation, _foreign, _indexing, _on_host
+from . import _casts, _core, _creation, _foreign, _indexing, _on_host
+from ._base import Array
 from ._dtypes import is_numeric
 from ._errors import OutOfBoundsError, ShapeError
 
@@ -17,8 +18,8 @@ def _as_part(part: Any) -> Any:
     """An `Array` for an array, a list or a boolean, and anything else as it is."""
     if not _indexing.is_advanced(part):
         return part
-    if not isinstance(part, _array.Array | np.ndarray):
-        part = np.asarray(part)
+    if not isinstance(part, Array | np.ndarray):
+        part = _foreign.as_numpy(part)
         part = part if part.size else part.astype(np.intp)
     if part.dtype.kind not in "biu":
         raise IndexError(f"an array that is an index holds integers or booleans, not {part.dtype}")
@@ -26,22 +27,22 @@ def _as_part(part: Any) -> Any:
 
 
 def _is_mask(part: Any) -> bool:
-    return isinstance(part, _array.Array) and part.dtype.kind == "b"
+    return isinstance(part, Array) and part.dtype.kind == "b"
 
 
 def _is_array(part: Any) -> bool:
-    return isinstance(part, _array.Array) and part.ndim > 0
+    return isinstance(part, Array) and part.ndim > 0
 
 
 class _Selection:
     """A view by the basic parts of a key, in which the arrays index the axes from `axis` on."""
 
-    view: _array.Array
-    parts: list[_array.Array]
+    view: Array
+    parts: list[Array]
     axis: int
     rank: int  #: That of the elements that it picks.
 
-    def __init__(self, array: _array.Array, parts: list[Any]) -> None:
+    def __init__(self, array: Array, parts: list[Any]) -> None:
         first, shape = parts[0], array.shape
         self.view, self.parts, self.axis = array, parts, 0
         # The usual keys need no view.
@@ -52,7 +53,7 @@ class _Selection:
         else:
             self._arrange(array, parts)
 
-    def _arrange(self, array: _array.Array, parts: list[Any]) -> None:
+    def _arrange(self, array: Array, parts: list[Any]) -> None:
         # An array stands for whole slices, each its own object so that it can be found again.
         slices = {
             i: [slice(None) for _ in range(part.ndim if _is_mask(part) else 1)]
@@ -87,12 +88,12 @@ class _Selection:
         self.view = view if order == sorted(order) else _core.permute(view, order)
         self.rank = len(others) + max(1 if _is_mask(each) else each.ndim for each in self.parts)
 
-    def leading_mask(self) -> _array.Array | None:
+    def leading_mask(self) -> Array | None:
         is_alone = len(self.parts) == 1 and self.axis == 0 and _is_mask(self.parts[0])
         return self.parts[0] if is_alone else None
 
-    def lists(self) -> list[_array.Array]:
-        found: list[_array.Array] = []
+    def lists(self) -> list[Array]:
+        found: list[Array] = []
         for part in self.parts:
             found += list(_core.nonzero(part, None)) if _is_mask(part) else [part]
         return found
@@ -102,7 +103,7 @@ class _Selection:
         return _core.IndexMode.clip if all(map(_is_mask, self.parts)) else _core.IndexMode.check
 
 
-def _selection(array: _array.Array, key: Any) -> _Selection | None:
+def _selection(array: Array, key: Any) -> _Selection | None:
     """None if the core does not take the array's type, or a boolean that adds an axis."""
     parts = [_as_part(part) for part in (key if isinstance(key, tuple) else (key,))]
     if not is_numeric(array.dtype) or any(_is_mask(part) and not part.ndim for part in parts):
@@ -110,7 +111,7 @@ def _selection(array: _array.Array, key: Any) -> _Selection | None:
     return _Selection(array, parts)
 
 
-def _blame_indices(cause: ShapeError, lists: Sequence[_array.Array]) -> None:
+def _blame_indices(cause: ShapeError, lists: Sequence[Array]) -> None:
     """NumPy raises IndexError for indices that do not broadcast together."""
     try:
         np.broadcast_shapes(*(each.shape for each in lists))
@@ -118,17 +119,41 @@ def _blame_indices(cause: ShapeError, lists: Sequence[_array.Array]) -> None:
         raise OutOfBoundsError(*cause.args) from None
 
 
-def values_for(array: _array.Array, value: Any, place: _core.Place | None) -> Any:
+def values_for(array: Array, value: Any, place: _core.Place | None) -> Any:
     """What to store in `array`: one of its elements, or an `Array` that converts to them."""
-    if not isinstance(value, _array.Array) and (memory := _foreign.tensor_memory(value)):
+    if not isinstance(value, Array) and (memory := _foreign.tensor_memory(value)):
         value = memory.copy()
-    if isinstance(value, _array.Array):
+    if isinstance(value, Array):
         return _casts.convertible(value, array.dtype, place)
-    values = np.asarray(value, array.dtype)
+    values = _foreign.as_numpy(value, array.dtype)
     return _creation.asarray(values) if values.ndim else values[()]
 
 
-def select(array: _array.Array, key: Any) -> Any:
+def _as_basic(array: Array, key: Any) -> tuple[Any, ...] | None:
+    """A key with Python's integers for whatever has `__index__`; None if it has arrays or lists."""
+    picks = _indexing.basic_picks(key, array.ndim)
+    if picks is None:
+        return None
+    has_ellipsis = any(part is Ellipsis for part in (key if isinstance(key, tuple) else (key,)))
+    return (*picks, ...) if has_ellipsis else tuple(picks)
+
+
+def _with_new_axis(array: Array, key: Any) -> Array | None:
+    """For a key that is one boolean: the array along a new axis, of extent 1 or 0. It may wait."""
+    part = key[0] if isinstance(key, tuple) and len(key) == 1 else key
+    if isinstance(part, bool):
+        part = np.bool_(part)
+    if not isinstance(part, np.bool_ | np.ndarray | Array) or part.ndim or part.dtype.kind != "b":
+        return None
+    view: Array = array[None][: int(part)]
+    return view
+
+
+def select(array: Array, key: Any) -> Any:
+    if (basic := _as_basic(array, key)) is not None:
+        return array[basic]
+    if (view := _with_new_axis(array, key)) is not None:
+        return view.copy()
     picked = _selection(array, key)
     if picked is None:
         return _on_host.run(operator.getitem, array, key)
@@ -142,11 +167,17 @@ def select(array: _array.Array, key: Any) -> Any:
         raise
 
 
-def assign(array: _array.Array, key: Any, value: Any) -> None:
+def assign(array: Array, key: Any, value: Any) -> None:
+    if (basic := _as_basic(array, key)) is not None:
+        array[basic] = value
+        return
+    if (view := _with_new_axis(array, key)) is not None:
+        _indexing.write(view, value)
+        return
     picked = _selection(array, key)
     if picked is None:
         # A copy, as NumPy does not look for overlap under every kind of key.
-        values = value.numpy() if isinstance(value, _array.Array) else value
+        values = value.numpy() if isinstance(value, Array) else value
         _on_host.run(operator.setitem, array, key, values, changes_first=True)
         return
     values = _indexing.without_leading_ones(values_for(array, value, None), picked.rank)
@@ -159,3 +190,14 @@ def assign(array: _array.Array, key: Any, value: Any) -> None:
     except ShapeError as cause:
         _blame_indices(cause, lists)
         raise
+
+
+def add(array: Array, key: Any, values: Any) -> bool:
+    """`numpy.add.at`, with values that the core takes. False if it does not take the key."""
+    if (picks := _indexing.basic_picks(key, array.ndim)) is not None:
+        view = _indexing.view_of(array, picks)
+        return _core.apply_into(_core.functions["add"], view, (view, values), None, None)
+    picked = _selection(array, key)
+    if picked is not None:
+        _core.add_at(picked.view, picked.lists(), picked.axis, picked.mode(), values, None)
+    return picked is not None

@@ -8,15 +8,16 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _array, _core, _creation, _gathering, _indexing, _on_host, _reductions, _ufuncs
+from . import _core, _creation, _gathering, _indexing, _on_host, _reductions, _ufuncs
+from ._base import Array
 from ._dtypes import is_inexact, is_ordered
 from ._operands import axis_of, integers
 from ._places import PlaceLike, resolve
 
 
 def _ordering(
-    name: str, array: _array.Array, axis: int | None, descending: bool, place: PlaceLike | None
-) -> _array.Array:
+    name: str, array: Array, axis: int | None, descending: bool, place: PlaceLike | None
+) -> Array:
     if axis is None:
         array, axis = _indexing.flat(array), 0
     axis = axis_of(axis, array.ndim)
@@ -25,7 +26,7 @@ def _ordering(
         return sorter(array, axis, bool(descending), resolve(place))
     if descending:
         raise TypeError(f"{name} of {array.dtype} cannot be descending")
-    result: _array.Array = _on_host.run(getattr(np, name), array, axis=axis, stable=True)
+    result: Array = _on_host.run(getattr(np, name), array, axis=axis, stable=True)
     return result
 
 
@@ -36,7 +37,7 @@ def sort(
     *,
     descending: bool = False,
     place: PlaceLike | None = None,
-) -> _array.Array:
+) -> Array:
     """As `numpy.sort`: the values in order along an axis, or with None all. Does not wait."""
     return _ordering("sort", _creation.asarray(a), axis, descending, place)
 
@@ -48,16 +49,14 @@ def argsort(
     *,
     descending: bool = False,
     place: PlaceLike | None = None,
-) -> _array.Array:
+) -> Array:
     """The positions from which `sort` takes its values. Does not wait."""
     array = _creation.asarray(a)
     array = array if array.ndim else _indexing.flat(array)
     return _ordering("argsort", array, axis, descending, place)
 
 
-def sort_in_place(
-    array: _array.Array, axis: int, descending: bool, place: PlaceLike | None
-) -> None:
+def sort_in_place(array: Array, axis: int, descending: bool, place: PlaceLike | None) -> None:
     if is_ordered(array.dtype):
         _core.sort_into(array, array, axis_of(axis, array.ndim), bool(descending), resolve(place))
     else:
@@ -72,7 +71,7 @@ def searchsorted(
     sorter: ArrayLike | None = None,
     *,
     place: PlaceLike | None = None,
-) -> _array.Array:
+) -> Array:
     """As `numpy.searchsorted`: where each value would keep the ascending vector `a` in order."""
     if side not in ("left", "right"):
         raise ValueError(f'side is "left" or "right", not {side!r}')
@@ -83,15 +82,13 @@ def searchsorted(
         array = _gathering.take(array, sorter, 0, place=place)
     sought: Any = np.asarray(values) if np.isscalar(values) else _creation.asarray(values)
     if not (is_ordered(array.dtype) and is_ordered(sought.dtype)):
-        result: _array.Array = _on_host.run(np.searchsorted, array, sought, side)
+        result: Array = _on_host.run(np.searchsorted, array, sought, side)
         return result
     sought = sought[()] if isinstance(sought, np.ndarray) else sought
     return _core.searchsorted(array, sought, side == "right", resolve(place))
 
 
-def _with_one_nan(
-    parts: tuple[_array.Array, ...], place: _core.Place | None
-) -> tuple[_array.Array, ...]:
+def _with_one_nan(parts: tuple[Array, ...], place: _core.Place | None) -> tuple[Array, ...]:
     """Merges the NaNs at the end of the distinct values."""
     is_nan = _ufuncs.apply(np.isnan, parts[0], place=place)
     count = _reductions.reduce("count_nonzero", is_nan, place=place).item()
@@ -137,7 +134,7 @@ def histogram(
     *,
     weights: ArrayLike | None = None,
     place: PlaceLike | None = None,
-) -> tuple[_array.Array, _array.Array]:
+) -> tuple[Array, Array]:
     """As `numpy.histogram`: the counts and the edges. `bins` is their number, or the edges.
 
     Weights are added in double precision. It waits to find a missing `range`, and to check edges
@@ -164,7 +161,7 @@ def bincount(
     minlength: int = 0,
     *,
     place: PlaceLike | None = None,
-) -> _array.Array:
+) -> Array:
     """As `numpy.bincount`: how often each of 0, 1, 2 ... occurs. Waits for the greatest value."""
     at = resolve(place)
     shares = None if weights is None else _creation.asarray(weights)

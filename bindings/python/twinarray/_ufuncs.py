@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from . import _array, _core, _linalg, _on_host, _reductions
+from . import _core, _creation, _on_host, _reductions
+from ._base import Array
 from ._dtypes import DType, is_inexact
-from ._operands import WEAK_TYPES, as_operand, for_core, is_operand
+from ._operands import WEAK_TYPES, as_operand, for_core
 
 #: The row of the core's table for each of NumPy's ufuncs that has one.
 ROWS: dict[np.ufunc, _core.Function] = {
@@ -23,7 +24,7 @@ POWER, MULTIPLY, SQRT = ROWS[np.power], ROWS[np.multiply], ROWS[np.sqrt]
 
 
 def _has_negative(exponent: Any, place: _core.Place | None) -> bool:
-    if not isinstance(exponent, _array.Array):
+    if not isinstance(exponent, Array):
         return bool(exponent < 0)
     if exponent.dtype.kind != "i" or exponent.size == 0:
         return False
@@ -33,28 +34,26 @@ def _has_negative(exponent: Any, place: _core.Place | None) -> bool:
 def _call(
     row: _core.Function,
     operands: tuple[Any, ...],
-    out: _array.Array | None,
+    out: Array | None,
     place: _core.Place | None,
     at_least: DType | None = None,
-) -> _array.Array | None:
+) -> Array | None:
     if out is None:
         return _core.apply(row, operands, place)
     return out if _core.apply_into(row, out, operands, at_least, place) else None
 
 
-def _power(
-    operands: tuple[Any, ...], out: _array.Array | None, place: _core.Place | None
-) -> _array.Array | None:
+def _power(operands: tuple[Any, ...], out: Array | None, place: _core.Place | None) -> Array | None:
     base, exponent = operands
     dtype = POWER.result_type(operands)
     if dtype is None:
         return None
-    is_array = isinstance(base, _array.Array)
+    is_array = isinstance(base, Array)
     if dtype.kind == "i" and (not is_array or base.size) and _has_negative(exponent, place):
         if out is not None:
             require_loop(np.power, operands, out)
         raise ValueError("Integers to negative integer powers are not allowed.")
-    if not is_array or isinstance(exponent, _array.Array):
+    if not is_array or isinstance(exponent, Array):
         return _call(POWER, operands, out, place)
 
     # NumPy takes these short cuts too, and `sqrt` differs from `pow` at -0 and -inf.
@@ -70,16 +69,14 @@ def _power(
 def _in_core(
     row: _core.Function,
     operands: tuple[Any, ...],
-    out: _array.Array | None,
+    out: Array | None,
     place: _core.Place | None,
-) -> _array.Array | None:
+) -> Array | None:
     """None if the core does not take these operands, or this type of output."""
     return _power(operands, out, place) if row is POWER else _call(row, operands, out, place)
 
 
-def require_loop(
-    ufunc: np.ufunc, operands: Sequence[Any], out: _array.Array | None
-) -> tuple[DType, ...]:
+def require_loop(ufunc: np.ufunc, operands: Sequence[Any], out: Array | None) -> tuple[DType, ...]:
     """The types that NumPy would compute in. If it has none it raises, before any data moves."""
     types = [
         type(each) if type(each) in WEAK_TYPES else as_operand(each).dtype for each in operands
@@ -94,17 +91,12 @@ def _with_huge_as_float(operand: Any, dtype: DType) -> Any:
     return operand
 
 
-def _on_host_into(function: Any, operands: Sequence[Any], out: _array.Array | None) -> Any:
-    options: dict[str, Any] = {} if out is None else {"out": out}
-    return _on_host.run(function, *operands, **options)
-
-
 def run(
     row: _core.Function,
     given: tuple[Any, ...],
-    out: _array.Array | None = None,
+    out: Array | None = None,
     place: _core.Place | None = None,
-) -> _array.Array:
+) -> Array:
     """One function of the table, on anything that NumPy would take."""
     if (result := _in_core(row, given, out, place)) is not None:
         return result
@@ -123,34 +115,12 @@ def run(
         types = ", ".join(str(getattr(each, "dtype", type(each).__name__)) for each in operands)
         into = "" if out is None else f" with an output of {out.dtype}"
         raise TypeError(f"{row.name} is not defined for {types}{into}")
-    on_host: _array.Array = _on_host_into(function, operands, out)
-    return on_host
+    options: dict[str, Any] = {} if out is None else {"out": out}
+    return _creation.asarray(_on_host.run(function, *operands, **options))
 
 
 def apply(
-    ufunc: np.ufunc, *given: Any, out: _array.Array | None = None, place: _core.Place | None = None
-) -> Any:
-    """`ufunc(*given, out=out)`. A ufunc of two outputs takes no `out`, and gives a tuple."""
-    if (row := ROWS.get(ufunc)) is not None:
-        return run(row, given, out, place)
-    if ufunc is np.matmul:
-        return _linalg.product(given[0], given[1], out, place)
-    operands = [as_operand(each) for each in given]
-    if ufunc is np.divmod:
-        converted = tuple(for_core(each, place) for each in operands)
-        if ROWS[np.remainder].result_type(converted) is not None:
-            return tuple(run(ROWS[f], converted, None, place) for f in (np.floor_divide, np.mod))
-    return _on_host_into(ufunc, operands, out)
-
-
-def dispatch(ufunc: np.ufunc, method: str, inputs: Sequence[Any], options: dict[str, Any]) -> Any:
-    """`__array_ufunc__`."""
-    outputs = options.get("out", ())
-    for each in (*inputs, *outputs):
-        if not isinstance(each, _array.Array | np.ndarray) and hasattr(each, "__array_ufunc__"):
-            return NotImplemented
-    is_plain = method == "__call__" and options.keys() <= ({"out"} if ufunc.nout == 1 else set())
-    is_ours = all(map(is_operand, inputs)) and all(isinstance(o, _array.Array) for o in outputs)
-    if is_plain and is_ours:
-        return apply(ufunc, *inputs, out=outputs[0] if outputs else None)
-    return _on_host.run(getattr(ufunc, method), *inputs, changes_first=method == "at", **options)
+    ufunc: np.ufunc, *given: Any, out: Array | None = None, place: _core.Place | None = None
+) -> Array:
+    """`ufunc(*given, out=out)`, for one that has a row."""
+    return run(ROWS[ufunc], given, out, place)

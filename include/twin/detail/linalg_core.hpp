@@ -10,6 +10,7 @@
 #include <twin/detail/numbers.hpp>
 #include <twin/detail/op_call.hpp>
 #include <type_traits>
+#include <vector>
 
 namespace twin::detail::linalg {
 
@@ -58,6 +59,12 @@ struct factorisation {
 };
 
 TWIN_API factorisation factorise(const array_ref& a, const call& how);
+
+/// All the arrays that make up `lu`, and the factorisation of such a list. That throws shape_error
+/// unless their types, shapes and pivots fit together, and waits for the pivots.
+TWIN_API std::vector<array_ref> parts_of(const factorisation& lu);
+TWIN_API factorisation from_parts(std::span<const array_ref> parts, source_line where);
+
 TWIN_API double rcond(const factorisation& lu, const call& how);
 
 struct determinant {

@@ -49,6 +49,14 @@ cudaError_t enqueue_dma(cudaStream_t stream, const dma_copy& copy) {
   return cudaMemcpy3DAsync(&parameters, stream);
 }
 
+cudaError_t free_all(block_cache& cache, stream_handle stream) noexcept {
+  while (std::byte* const data = cache.take_any()) {
+    const cudaError_t status = cudaFreeAsync(data, as_stream(stream));
+    if (status != cudaSuccess) return status;
+  }
+  return cudaSuccess;
+}
+
 }  // namespace
 
 template <class Call>
@@ -82,6 +90,7 @@ cuda_backend::cuda_backend(int ordinal)
   call("making a memory pool",
        [&] { return cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept); });
   call("loading kernels", load_kernels);
+  caches_.try_emplace(cudaStreamLegacy);
 }
 
 void cuda_backend::require_context() {
@@ -103,6 +112,12 @@ device_limits cuda_backend::limits() const {
 
 std::byte* cuda_backend::allocate(stream_handle stream, index bytes) {
   if (bytes > limits().memory_bytes) return nullptr;
+  require_usable();
+  {
+    const std::scoped_lock lock(caches_mutex_);
+    const auto cache = caches_.find(stream);
+    if (std::byte* kept = cache != caches_.end() ? cache->second.take(bytes) : nullptr) return kept;
+  }
   void* data = nullptr;
   call_on(stream, "allocating", [&] {
     // An atomic update of a narrow element swaps the whole word that it is in.
@@ -116,13 +131,29 @@ std::byte* cuda_backend::allocate(stream_handle stream, index bytes) {
   return static_cast<std::byte*>(data);
 }
 
-void cuda_backend::deallocate(stream_handle stream, std::byte* data) {
+void cuda_backend::deallocate(stream_handle stream, std::byte* data, index bytes) {
   if (is_lost()) return;
-  call_on(stream, "freeing", [&] { return cudaFreeAsync(data, as_stream(stream)); });
+  call_on(stream, "freeing", [&] {
+    {
+      const std::scoped_lock lock(caches_mutex_);
+      if (const auto cache = caches_.find(stream); cache != caches_.end()) {
+        data = cache->second.keep(data, bytes);
+      }
+    }
+    return data != nullptr ? cudaFreeAsync(data, as_stream(stream)) : cudaSuccess;
+  });
 }
 
 void cuda_backend::trim() {
-  call("trimming the pool", [&] { return cudaMemPoolTrimTo(pool_, 0); });
+  call("trimming the pool", [&] {
+    // The lock keeps each stream from being destroyed meanwhile.
+    const std::scoped_lock lock(caches_mutex_);
+    for (auto& [stream, cache] : caches_) {
+      if (is_capturing(stream)) continue;
+      if (const cudaError_t status = free_all(cache, stream); status != cudaSuccess) return status;
+    }
+    return cudaMemPoolTrimTo(pool_, 0);
+  });
 }
 
 bool cuda_backend::reaches(backend& peer) {
@@ -143,13 +174,22 @@ bool cuda_backend::reaches(backend& peer) {
 }
 
 stream_handle cuda_backend::create_stream() {
+  decltype(caches_) spare{{nullptr, {}}};  // Allocated first, so that no stream can leak.
+  auto entry = spare.extract(spare.begin());
   cudaStream_t stream = nullptr;
   call("making a stream",
        [&] { return cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking); });
+  entry.key() = stream;
+  const std::scoped_lock lock(caches_mutex_);
+  caches_.insert(std::move(entry));
   return stream;
 }
 
 void cuda_backend::destroy_stream(stream_handle stream) noexcept {
+  std::unique_lock lock(caches_mutex_);
+  const auto entry = caches_.extract(stream);
+  lock.unlock();
+  if (entry) attempt(*this, [&] { return free_all(entry.mapped(), stream); });
   attempt(*this, [&] { return cudaStreamDestroy(as_stream(stream)); });
 }
 

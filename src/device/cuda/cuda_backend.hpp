@@ -6,6 +6,7 @@
 
 #include "base/spin_mutex.hpp"
 #include "device/backend.hpp"
+#include "device/block_cache.hpp"
 #include "device/cuda/context.hpp"
 #include "device/cuda/driver_api.hpp"
 #include "device/cuda/mailbox.hpp"
@@ -29,7 +30,7 @@ class cuda_backend final : public backend {
   [[nodiscard]] std::string description() const override { return properties_.name; }
 
   std::byte* allocate(stream_handle stream, index bytes) override;
-  void deallocate(stream_handle stream, std::byte* data) override;
+  void deallocate(stream_handle stream, std::byte* data, index bytes) override;
   void trim() override;
   bool reaches(backend& peer) override;
 
@@ -71,6 +72,10 @@ class cuda_backend final : public backend {
   cudaDeviceProp properties_{};
   cudaMemPool_t pool_ = nullptr;
   mailboxes mailboxes_;
+
+  /// A borrowed stream has no cache, as its owner may destroy it at any time.
+  std::mutex caches_mutex_;
+  std::map<stream_handle, block_cache> caches_;
 
   spin_mutex events_mutex_;
   std::vector<cudaEvent_t> spare_events_;

@@ -4,8 +4,8 @@
 
 namespace twin::detail::cuda {
 
-/// Loads the CUDA toolkit's `lib<name>.so.<major>`. Throws device_error with advice if it is
-/// absent.
+/// Loads the CUDA toolkit's `lib<name>.so.<major>`. A build with CUDA 13 takes that of CUDA 12 in
+/// its place, which has all the functions that are used. Throws device_error if neither is there.
 shared_library toolkit_library(const char* name, int major);
 
 }  // namespace twin::detail::cuda

@@ -120,7 +120,7 @@ std::byte* sim_backend::allocate(stream_handle /*stream*/, index bytes) {
   return immortal<sim_memory>().allocate(*owner_, bytes);
 }
 
-void sim_backend::deallocate(stream_handle stream, std::byte* data) {
+void sim_backend::deallocate(stream_handle stream, std::byte* data, index /*bytes*/) {
   // A free that should have waited does most harm early, so this alone runs as soon as it may.
   const index bytes = immortal<sim_memory>().size_of(data);
   const bool idle = scheduler_->is_reached(scheduler_->now(as_stream(stream)));

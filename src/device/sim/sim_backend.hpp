@@ -25,7 +25,7 @@ class sim_backend final : public backend {
   [[nodiscard]] std::string description() const override { return "simulated GPU"; }
 
   std::byte* allocate(stream_handle stream, index bytes) override;
-  void deallocate(stream_handle stream, std::byte* data) override;
+  void deallocate(stream_handle stream, std::byte* data, index bytes) override;
   void trim() override {}
   bool reaches(backend& peer) override;
 

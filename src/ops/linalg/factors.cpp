@@ -94,6 +94,28 @@ void require_no_zero_pivot(const attempt& tried, const array_ref& a, const op_ca
                         name_of(a), tried.status, a->elements.extents[0]);
 }
 
+void require_fitting(bool fits) {
+  if (!fits) fail<shape_error>("twin: these arrays are not the parts of an LU factorisation");
+}
+
+bool is_packed(const array_ref& a, element_type type, std::span<const index> extents) {
+  return a->type == type && std::ranges::equal(a->elements.dimensions(), extents) &&
+         is_dense(a->elements, layout::column_major);
+}
+
+/// The first three `parts`, as the factors of a matrix with the type and the order of `model`.
+factorisation checked_factors(std::span<const array_ref> parts, const array_ref& model,
+                              source_line where) {
+  const index order = model->elements.extents[0];
+  require_fitting(is_packed(parts[0], model->type, std::array{order, order}) &&
+                  is_packed(parts[1], type_of<std::int64_t>, std::array{order}) &&
+                  is_packed(parts[2], type_of<double>, std::array{order}));
+  const auto is_row = [&](std::int64_t pivot) { return 1 <= pivot && pivot <= order; };
+  require_fitting(
+      std::ranges::all_of(vector<const std::int64_t>(parts[1]).to_vector(where), is_row));
+  return {parts[0], parts[1], parts[2]};
+}
+
 }  // namespace
 
 factorisation factorise_square(const array_ref& a, bool with_sums, const op_call& how) {
@@ -122,6 +144,29 @@ factorisation factorise_square(const array_ref& a, bool with_sums, const op_call
 working_factors working_factors_of(const factorisation& lu) {
   const attachment* const attached = std::get_deleter<attachment>(lu.factors);
   return attached == nullptr ? working_factors{lu} : attached->equilibrated;
+}
+
+std::vector<array_ref> parts_of(const factorisation& lu) {
+  std::vector<array_ref> parts{lu.factors, lu.pivots, lu.column_sums};
+  if (const working_factors scaled = working_factors_of(lu); scaled.rows) {
+    parts.insert(parts.end(), {scaled.lu.factors, scaled.lu.pivots, scaled.lu.column_sums,
+                               scaled.rows, scaled.columns});
+  }
+  return parts;
+}
+
+factorisation from_parts(std::span<const array_ref> parts, source_line where) {
+  require_fitting(parts.size() == 3 || parts.size() == 8);
+  factorisation lu = checked_factors(parts, parts[0], where);
+  if (parts.size() == 3) return lu;
+  const index order = lu.pivots->elements.size();
+  for (const array_ref& scales : parts.last(2)) {
+    require_fitting(is_packed(scales, type_of<scale_factor>, std::array{order}));
+  }
+  const working_factors scaled{checked_factors(parts.subspan(3), parts[0], where), parts[6],
+                               parts[7]};
+  lu.factors = array_ref(lu.factors.get(), attachment{lu.factors, scaled});
+  return lu;
 }
 
 lu_view lu_view_of(element_type type, const access& factors, const access& pivots) noexcept {

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <limits>
+#include <twin/error.hpp>
 #include <twin/settings.hpp>
 
 #include "base/environment.hpp"
@@ -41,25 +42,40 @@ matrix_view split_rows(matrix_view& view, element_type type) noexcept {
   return rest;
 }
 
+/// The file that TWIN_BLAS names, else the system's OpenBLAS, else that of the package
+/// scipy-openblas32, whose file and functions have a prefix.
+shared_library open_openblas() {
+  constexpr const char* advice =
+      "floating-point products and solves on the CPU need OpenBLAS: install it (libopenblas0 on "
+      "Debian and Ubuntu, scipy-openblas32 for Python), or set TWIN_BLAS to its file";
+  if (const auto chosen = text_setting("TWIN_BLAS")) return {std::string(*chosen), "", advice};
+  try {
+    return {"libopenblas.so.0", TWIN_OPENBLAS_FOLDER, advice};
+  } catch (const device_error& usual) {
+    try {
+      return {"libscipy_openblas.so", "", advice};
+    } catch (const device_error&) {
+      throw usual;
+    }
+  }
+}
+
 }  // namespace
 
 struct openblas::routines {
   routines() {
-    const auto chosen = text_setting("TWIN_BLAS");
-    const shared_library library(
-        std::string(chosen.value_or("libopenblas.so.0")), chosen ? "" : TWIN_OPENBLAS_FOLDER,
-        "floating-point products and solves on the CPU need OpenBLAS: install it (libopenblas0 on "
-        "Debian and Ubuntu), or set TWIN_BLAS to its file");
+    const shared_library library = open_openblas();
+    const std::string prefix = library.has("scipy_dgemm_") ? "scipy_" : "";
     for (std::size_t i = 0; i < by_type.size(); ++i) {
-      const std::string letter(1, "sdcz"[i]);
+      const std::string letter = prefix + "sdcz"[i];
       library.find(by_type[i].gemm_, letter + "gemm_");
       library.find(by_type[i].gemv_, letter + "gemv_");
       library.find(by_type[i].getrf_, letter + "getrf_");
       library.find(by_type[i].getrs_, letter + "getrs_");
     }
     int (*get_threads)() = nullptr;
-    library.find(get_threads, "openblas_get_num_threads");
-    library.find(set_threads, "openblas_set_num_threads");
+    library.find(get_threads, prefix + "openblas_get_num_threads");
+    library.find(set_threads, prefix + "openblas_set_num_threads");
     threads = most_threads = get_threads();
   }
 
