@@ -23,10 +23,9 @@ twin_set_options(twin_bench)
 target_link_libraries(twin_bench PRIVATE twin_bench_harness)
 
 # The Python baselines sit beside the program, so that bin/ and lib/ can be taken elsewhere.
-file(GLOB scripts CONFIGURE_DEPENDS python/*.py)
-foreach(script IN LISTS scripts)
-  cmake_path(GET script FILENAME name)
-  configure_file(${script} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/twin_bench_python/${name} COPYONLY)
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/python python/*.py)
+foreach(name IN LISTS scripts)
+  configure_file(python/${name} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/twin_bench_python/${name} COPYONLY)
 endforeach()
 
 # Rows run, and are published, in the order of the files below.
@@ -39,6 +38,7 @@ if(twin_with_cuda)
     arrays/elements.cu
     arrays/pivot.cu
     arrays/scopes.cu
+    arrays/new_results.cpp
     arrays/boundary_rows.cu
     copies/pageable.cpp
     copies/faces.cu

@@ -63,6 +63,44 @@ def element_write(row: str) -> None:
     time_writes("PyTorch", torch.from_numpy(values).cuda())
 
 
+def time_small_calls(row: str, loop: Callable[[Array, Array, range], Array]) -> None:
+    """`loop` makes one call for each of a range, on two vectors that the GPU holds."""
+    calls, pair = range(2000), (values[:1024], values[1024:2048])
+    expected = cp.asarray(loop(*pair, range(1)))
+    contenders = {
+        "twinarray": [twinarray.asarray(each, place=gpu) for each in pair],
+        "CuPy": [cp.asarray(each) for each in pair],
+        "PyTorch": [torch.from_numpy(each).cuda() for each in pair],
+    }
+    seconds: dict[str, list[float]] = {name: [] for name in contenders}
+    results = {}
+    for _ in range(22):
+        for name, (a, b) in contenders.items():
+            before = time.perf_counter()
+            results[name] = finished(loop(a, b, calls))
+            seconds[name].append((time.perf_counter() - before) / len(calls))
+    for name, result in results.items():
+        publish(f"{row}: {name}", seconds[name][1:], cp.array_equal(on_gpu(result), expected))
+
+
+def small_sum(row: str) -> None:
+    def loop(a: Array, b: Array, calls: range) -> Array:
+        for _ in calls:
+            y = a + b
+        return y
+
+    time_small_calls(row, loop)
+
+
+def small_slice(row: str) -> None:
+    def loop(a: Array, b: Array, calls: range) -> Array:
+        for _ in calls:
+            y = a[1:-1]
+        return y
+
+    time_small_calls(row, loop)
+
+
 def from_numpy(row: str) -> None:
     """The pinned baselines start from values that are in pinned memory already."""
     expected = cp.asarray(values)
@@ -115,7 +153,7 @@ def to_numpy(row: str) -> None:
 
 
 def main() -> None:
-    for work in (element_write, from_numpy, to_numpy):
+    for work in (element_write, small_sum, small_slice, from_numpy, to_numpy):
         if (row := f"python/{work.__name__}") in sys.argv[1:]:
             work(row)
 

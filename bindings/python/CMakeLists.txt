@@ -89,7 +89,16 @@ if(SKBUILD)
     target_link_libraries(twin_python PRIVATE -Wl,--push-state,--no-as-needed fmt::fmt -Wl,--pop-state)
     install(FILES $<TARGET_FILE:fmt::fmt> DESTINATION twinarray/lib COMPONENT python
       RENAME $<TARGET_SONAME_FILE_NAME:fmt::fmt>)
-    install(FILES /usr/share/doc/libfmt-dev/copyright DESTINATION twinarray/lib COMPONENT python
-      RENAME libfmt.copyright OPTIONAL)
   endif()
+
+  # THIRD_PARTY.md lists what is bundled. These are the notices that the build's packages supply.
+  file(GLOB nanobind_notice ${nanobind_DIR}/../../nanobind-*.dist-info/licenses/LICENSE)
+  set(names fmt nlohmann-json nanobind)
+  set(notices /usr/share/doc/libfmt-dev/copyright /usr/share/doc/nlohmann-json3-dev/copyright
+    ${nanobind_notice})
+  foreach(name notice IN ZIP_LISTS names notices)
+    if(EXISTS "${notice}")
+      install(FILES ${notice} DESTINATION twinarray/licenses COMPONENT python RENAME ${name}.txt)
+    endif()
+  endforeach()
 endif()

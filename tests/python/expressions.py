@@ -55,7 +55,9 @@ def assert_same(actual, expected, note, kinds=(twinarray.Array,)):
 
 
 def lines(text):
-    return [each.strip() for line in text.splitlines() for each in line.split(" ¦ ") if each.strip()]
+    return [
+        each.strip() for line in text.splitlines() for each in line.split(" ¦ ") if each.strip()
+    ]
 
 
 #: These have a device version in every type that NumPy takes them in.
@@ -67,111 +69,137 @@ ANY_TYPE = lines("""
     np.zeros_like(m.T).strides ¦ np.ones_like(m, shape=3) ¦ np.full_like(t, 1) ¦ np.empty_like(e)
     np.eye(3, 4, 1, v.dtype) ¦ np.identity(3) ¦ np.tri(3, 4, -1, v.dtype) ¦ np.zeros(2, None)
     np.meshgrid(v, w[:3]) ¦ np.meshgrid(v, i, w, indexing="ij", sparse=True) ¦ m[np.ix_(i[:2], i)]
-    np.reshape(t, (4, -1), order="F") ¦ np.ravel(m.T) ¦ m.ravel("F") ¦ m.T.ravel("K") ¦ m.T.flatten()
-    np.transpose(t, (1, 2, 0)) ¦ t.transpose(2, 0, 1) ¦ t.transpose() ¦ t.mT ¦ np.permute_dims(t)
-    np.matrix_transpose(t) ¦ t.swapaxes(0, -1) ¦ np.moveaxis(t, (0, 1), (2, 0)) ¦ np.rollaxis(t, 2)
-    np.rollaxis(t, 0, 3) ¦ np.squeeze(m[None]) ¦ np.expand_dims(m, (0, -1)) ¦ np.flip(t, 1)
-    np.fliplr(m) ¦ np.flipud(m) ¦ [np.rot90(t, turns, (2, 1)) for turns in range(-1, 4)]
-    np.atleast_1d(z, v) ¦ np.atleast_2d(z, v, t) ¦ np.atleast_3d(z, v, m, t) ¦ np.diagonal(t, 1, 2, 0)
+    np.reshape(t, (4, -1), order="F") ¦ np.ravel(m.T) ¦ m.ravel("F") ¦ m.T.ravel("K")
+    m.T.flatten() ¦ np.transpose(t, (1, 2, 0)) ¦ t.transpose(2, 0, 1) ¦ t.transpose() ¦ t.mT
+    np.permute_dims(t) ¦ np.matrix_transpose(t) ¦ t.swapaxes(0, -1) ¦ np.moveaxis(t, (0, 1), (2, 0))
+    np.rollaxis(t, 2) ¦ np.rollaxis(t, 0, 3) ¦ np.squeeze(m[None]) ¦ np.expand_dims(m, (0, -1))
+    np.flip(t, 1) ¦ np.fliplr(m) ¦ np.flipud(m)
+    [np.rot90(t, turns, (2, 1)) for turns in range(-1, 4)] ¦ np.atleast_1d(z, v)
+    np.atleast_2d(z, v, t) ¦ np.atleast_3d(z, v, m, t) ¦ np.diagonal(t, 1, 2, 0)
     np.broadcast_to(v, (2, 7)) ¦ np.broadcast_arrays(v, t) ¦ np.unstack(t, axis=1) ¦ np.split(m, 2)
-    np.array_split(v, 3) ¦ np.split(v, [2, 5, 9]) ¦ np.hsplit(m, [3]) ¦ np.vsplit(m, 4) ¦ np.dsplit(t, 7)
-    np.split(v, 2) ¦ np.concatenate([m, n], 1) ¦ np.concat((v, [1.5])) ¦ np.concatenate(t) ¦ np.vstack([v, m])
-    np.concatenate([m, v], None, dtype=complex) ¦ np.stack([v, w], -1) ¦ np.hstack([v, z]) ¦ np.hstack([m, n])
-    np.dstack([m, n]) ¦ np.column_stack([v, m.T]) ¦ np.append(v, m) ¦ np.block([[m, n], [v, w]])
-    np.r_[v, 0, w] ¦ np.r_[1:4, v] ¦ np.c_[v, m.T] ¦ np.pad(m, ((1, 2), (0, 3))) ¦ np.pad(v, 3, "reflect")
-    np.delete(m, [1, 3], 1) ¦ np.delete(v, np.s_[::2]) ¦ np.diag(v, -2) ¦ np.diag(m, 1) ¦ np.diagflat(m[:2, :2])
-    np.repeat(m, 2, 0) ¦ np.roll(m, (1, -2), (0, 1)) ¦ np.tile(v, (2, 2)) ¦ np.tril(m) ¦ np.triu(t, 1)
-    np.where(k, m, 1) ¦ np.where(k, v, n) ¦ np.where(m) ¦ np.select([k, m == 1], [m, 2], 3) ¦ np.real(m)
-    np.imag(m) ¦ np.isreal(m) ¦ np.iscomplex(m) ¦ np.isclose(m, n) ¦ np.isclose(m, 1, 0.1, 0.6) ¦ np.allclose(m, m)
-    np.array_equal(m, n) ¦ np.array_equal(m, m[:, None]) ¦ np.sum(t, (0, 2)) ¦ np.sum(m, 0, complex, None, True)
-    np.sum(m, 1, where=k) ¦ m.sum(initial=5, where=k[0]) ¦ np.prod(m, 1, initial=2) ¦ np.sum(e, 0, initial=1)
-    np.mean(t, 1) ¦ np.mean(m, 1, where=k) ¦ np.var(m, 0, correction=1) ¦ m.std(1, None, None, 1) ¦ np.mean([z, z])
-    np.any(m, 0, where=k) ¦ np.all(m, keepdims=True) ¦ np.count_nonzero(m, 1) ¦ np.cumsum(m) ¦ m.cumprod(1)
-    np.cumulative_sum(m, axis=1, include_initial=True) ¦ np.cumulative_prod(v) ¦ np.cumulative_sum(m)
-    np.nansum(m, 0) ¦ np.nanprod(m) ¦ np.nanmean(m, 1) ¦ np.average(m, 1, w + 4.0, True) ¦ np.average(t, 0)
-    np.cov(m) ¦ np.cov(v, w, ddof=0) ¦ np.cov(m, n, rowvar=False) ¦ np.cov(v) ¦ np.diff(t, 2, 1)
-    np.diff(m, prepend=z, append=n) ¦ np.trapezoid(m, np.arange(7) ** 2) ¦ np.trapezoid(t, dx=0.5, axis=0)
-    np.polyval(v, m) ¦ np.nonzero(t) ¦ np.flatnonzero(m) ¦ np.argwhere(t) ¦ np.take(m, i, 1) ¦ np.extract(k, m)
-    np.take_along_axis(m, i[None], 1) ¦ np.compress([1, 0, 1], m, 0) ¦ m.compress(k[0], 1) ¦ m.flat[3:20:4]
-    m.T.flat[[1, 9]] ¦ m.T.flat[-3] ¦ m.item(9) ¦ m.item(1, 2) ¦ list(m[:2, :2].flat) ¦ m.T.tobytes()
-    m.flat[::8] = 1; m ¦ m.T.flat[2:9] = v[:3]; m ¦ m.flat = 0; m ¦ m[True] ¦ z[z == z] ¦ m[False] = 1; m
-    np.put(m, i, v[:2]); m ¦ np.copyto(m, v); m ¦ np.copyto(m, n, where=k); m ¦ np.copyto(m, 1.5); m
-    np.fill_diagonal(m, 1); m ¦ np.fill_diagonal(m, v[:3]); m ¦ np.putmask(m, k, v[:5]); m ¦ np.putmask(m, k, 1); m
-    np.place(m, k, v[:5]); m ¦ np.put_along_axis(m, i[:4, None], z, 1); m ¦ np.dot(m, v) ¦ m.dot(n.T) ¦ np.dot(t, n.T)
-    np.dot(v, t.mT) ¦ np.vdot(m, n) ¦ np.inner(t, m) ¦ np.inner(z, v) ¦ np.outer(v, m) ¦ np.tensordot(t, m)
-    np.vecdot(t, m) ¦ np.vecdot(m, n, axis=0) ¦ np.matmul(t, v) ¦ np.trace(t, 1, 1, 2) ¦ np.kron(m, v) ¦ np.kron(m, t)
-    np.cross(m[:, :3], v[:3]) ¦ np.cross(t, t[::-1], axis=0) ¦ np.einsum("ij,kj", m, n) ¦ np.einsum("ii", s)
-    np.einsum("ii->i", s) ¦ np.einsum("ij,ij->i", m, n) ¦ np.einsum("bij,kj->kbi", t, m) ¦ np.einsum("i,j", v, w)
-    np.einsum("...j,...j", t, m) ¦ np.einsum("bij,bkj->bik", t, t) ¦ np.einsum("ij,j,kj,k->", m, v, n, v[:4])
-    np.einsum(m, [0, 1], v, [1], [0]) ¦ np.einsum("i...->...", t) ¦ np.einsum("ij,ij->j", m[:1], n) ¦ np.einsum("ba", m)
-    np.einsum(",i", z, v) ¦ np.einsum("ij,jk", m, n) ¦ np.einsum("ij->k", m) ¦ np.einsum("i", m) ¦ np.einsum("ij,ik", e, e)
-    np.add(m, v, out=n); n ¦ np.add(m, v, n, where=k); n ¦ np.multiply(m, 2, dtype=complex) ¦ np.add([v, w], 1)
-    np.multiply.outer(v, m) ¦ np.add.reduce(t) ¦ np.add.reduce(t, None, keepdims=True) ¦ np.logical_or.reduce(m, 1)
-    np.logical_xor.reduce(m, 1) ¦ np.multiply.accumulate(m, 1) ¦ np.logical_and.accumulate(m) ¦ np.add.at(v, i, z); v
-    np.add.at(m, (i, i), v[:5]); m ¦ np.add.at(m, np.s_[1:, i], z); m ¦ np.add.at(m, k, z); m ¦ np.subtract.at(v, i, z); v
-    np.add.at(v, 3, z); v ¦ np.outer(v[:4], w, out=m); m ¦ np.linalg.norm(t) ¦ np.linalg.norm(m, axis=1, keepdims=True)
-    [np.linalg.norm(v, p) for p in (0, 1, 3, np.inf, -np.inf)] ¦ [np.linalg.norm(m, p) for p in (1, -1, "fro", np.inf)]
-    np.linalg.vector_norm(t, axis=(0, 2), ord=1) ¦ np.linalg.matrix_norm(t, keepdims=True) ¦ np.linalg.trace(t)
-    np.linalg.multi_dot([m, n.T, m, v]) ¦ np.linalg.matrix_power(s, 5) ¦ np.linalg.matrix_power(s, 0)
-    np.fft.fftshift(m) ¦ np.fft.ifftshift(m, 1) ¦ np.result_type(m, 1.0) ¦ np.can_cast(m, float) ¦ np.shape(t)
-    np.shares_memory(v[::2], v[1::2]) ¦ np.shares_memory(m, m[1]) ¦ np.may_share_memory(m, n) ¦ m.astype(bool, "F").strides
-    m.flags.c_contiguous, m.T.flags["F"], m[:, 1].flags.c_contiguous ¦ m.itemsize ¦ 1 in m ¦ t[::-1, 1:, ::2].strides
+    np.array_split(v, 3) ¦ np.split(v, [2, 5, 9]) ¦ np.hsplit(m, [3]) ¦ np.vsplit(m, 4)
+    np.dsplit(t, 7) ¦ np.split(v, 2) ¦ np.concatenate([m, n], 1) ¦ np.concat((v, [1.5]))
+    np.concatenate(t) ¦ np.vstack([v, m]) ¦ np.concatenate([m, v], None, dtype=complex)
+    np.stack([v, w], -1) ¦ np.hstack([v, z]) ¦ np.hstack([m, n]) ¦ np.dstack([m, n])
+    np.column_stack([v, m.T]) ¦ np.append(v, m) ¦ np.block([[m, n], [v, w]]) ¦ np.r_[v, 0, w]
+    np.r_[1:4, v] ¦ np.c_[v, m.T] ¦ np.pad(m, ((1, 2), (0, 3))) ¦ np.pad(v, 3, "reflect")
+    np.delete(m, [1, 3], 1) ¦ np.delete(v, np.s_[::2]) ¦ np.diag(v, -2) ¦ np.diag(m, 1)
+    np.diagflat(m[:2, :2]) ¦ np.repeat(m, 2, 0) ¦ np.roll(m, (1, -2), (0, 1)) ¦ np.tile(v, (2, 2))
+    np.tril(m) ¦ np.triu(t, 1) ¦ np.where(k, m, 1) ¦ np.where(k, v, n) ¦ np.where(m)
+    np.select([k, m == 1], [m, n], 3) ¦ np.real(m) ¦ np.imag(m) ¦ np.isreal(m) ¦ np.iscomplex(m)
+    np.isclose(m, n) ¦ np.isclose(m, 1, 0.1, 0.6) ¦ np.allclose(m, m) ¦ np.array_equal(m, n)
+    np.array_equal(m, m[:, None]) ¦ np.sum(t, (0, 2)) ¦ np.sum(m, 0, complex, None, True)
+    np.sum(m, 1, where=k) ¦ m.sum(initial=5, where=k[0]) ¦ np.prod(m, 1, initial=2)
+    np.sum(e, 0, initial=1) ¦ np.mean(t, 1) ¦ np.mean(m, 1, where=k) ¦ np.var(m, 0, correction=1)
+    m.std(1, None, None, 1) ¦ np.mean([z, z]) ¦ np.any(m, 0, where=k) ¦ np.all(m, keepdims=True)
+    np.count_nonzero(m, 1) ¦ np.cumsum(m) ¦ m.cumprod(1)
+    np.cumulative_sum(m, axis=1, include_initial=True) ¦ np.cumulative_prod(v)
+    np.cumulative_sum(m) ¦ np.nansum(m, 0) ¦ np.nanprod(m) ¦ np.nanmean(m, 1)
+    np.average(m, 1, w + 4.0, True) ¦ np.average(t, 0) ¦ np.cov(m) ¦ np.cov(v, w, ddof=0)
+    np.cov(m, n, rowvar=False) ¦ np.cov(v) ¦ np.diff(t, 2, 1) ¦ np.diff(m, prepend=z, append=n)
+    np.trapezoid(m, np.arange(7) ** 2) ¦ np.trapezoid(t, dx=0.5, axis=0) ¦ np.polyval(v, m)
+    np.nonzero(t) ¦ np.flatnonzero(m) ¦ np.argwhere(t) ¦ np.take(m, i, 1) ¦ np.extract(k, m)
+    np.take_along_axis(m, i[None], 1) ¦ np.compress([1, 0, 1], m, 0) ¦ m.compress(k[0], 1)
+    m.flat[3:20:4] ¦ m.T.flat[[1, 9]] ¦ m.T.flat[-3] ¦ m.item(9) ¦ m.item(1, 2)
+    list(m[:2, :2].flat) ¦ m.T.tobytes() ¦ m.flat[::8] = 1; m ¦ m.T.flat[2:9] = v[:3]; m
+    m.flat = 0; m ¦ m[True] ¦ z[z == z] ¦ m[False] = 1; m ¦ np.put(m, i, v[:2]); m
+    np.copyto(m, v); m ¦ np.copyto(m, n, where=k); m ¦ np.copyto(m, 1.5); m
+    np.fill_diagonal(m, 1); m ¦ np.fill_diagonal(m, v[:3]); m ¦ np.putmask(m, k, v[:5]); m
+    np.putmask(m, k, 1); m ¦ np.place(m, k, v[:5]); m ¦ np.put_along_axis(m, i[:4, None], z, 1); m
+    np.dot(m, v) ¦ m.dot(n.T) ¦ np.dot(t, n.T) ¦ np.dot(v, t.mT) ¦ np.vdot(m, n) ¦ np.inner(t, m)
+    np.inner(z, v) ¦ np.outer(v, m) ¦ np.tensordot(t, m) ¦ np.vecdot(t, m) ¦ np.vecdot(m, n, axis=0)
+    np.matmul(t, v) ¦ np.trace(t, 1, 1, 2) ¦ np.kron(m, v) ¦ np.kron(m, t)
+    np.cross(m[:, :3], v[:3]) ¦ np.cross(t, t[::-1], axis=0) ¦ np.einsum("ij,kj", m, n)
+    np.einsum("ii", s) ¦ np.einsum("ii->i", s) ¦ np.einsum("ij,ij->i", m, n)
+    np.einsum("bij,kj->kbi", t, m) ¦ np.einsum("i,j", v, w) ¦ np.einsum("...j,...j", t, m)
+    np.einsum("bij,bkj->bik", t, t) ¦ np.einsum("ij,j,kj,k->", m, v, n, v[:4])
+    np.einsum(m, [0, 1], v, [1], [0]) ¦ np.einsum("i...->...", t) ¦ np.einsum("ij,ij->j", m[:1], n)
+    np.einsum("ba", m) ¦ np.einsum(",i", z, v) ¦ np.einsum("ij,jk", m, n) ¦ np.einsum("ij->k", m)
+    np.einsum("i", m) ¦ np.einsum("ij,ik", e, e) ¦ np.add(m, v, out=n); n
+    np.add(m, v, n, where=k); n ¦ np.multiply(m, 2, dtype=complex) ¦ np.add([v, w], 1)
+    np.multiply.outer(v, m) ¦ np.add.reduce(t) ¦ np.add.reduce(t, None, keepdims=True)
+    np.logical_or.reduce(m, 1) ¦ np.logical_xor.reduce(m, 1) ¦ np.multiply.accumulate(m, 1)
+    np.logical_and.accumulate(m) ¦ np.add.at(v, i, z); v ¦ np.add.at(m, (i, i), v[:5]); m
+    np.add.at(m, np.s_[1:, i], z); m ¦ np.add.at(m, k, z); m ¦ np.subtract.at(v, i, z); v
+    np.add.at(v, 3, z); v ¦ np.outer(v[:4], w, out=m); m ¦ np.linalg.norm(t)
+    np.linalg.norm(m, axis=1, keepdims=True)
+    [np.linalg.norm(v, p) for p in (0, 1, 3, np.inf, -np.inf)]
+    [np.linalg.norm(m, p) for p in (1, -1, "fro", np.inf)]
+    np.linalg.vector_norm(t, axis=(0, 2), ord=1) ¦ np.linalg.matrix_norm(t, keepdims=True)
+    np.linalg.trace(t) ¦ np.linalg.multi_dot([m, n.T, m, v]) ¦ np.linalg.matrix_power(s, 5)
+    np.linalg.matrix_power(s, 0) ¦ np.fft.fftshift(m) ¦ np.fft.ifftshift(m, 1)
+    np.result_type(m, 1.0) ¦ np.can_cast(m, float) ¦ np.shape(t) ¦ np.shares_memory(v[::2], v[1::2])
+    np.shares_memory(m, m[1]) ¦ np.may_share_memory(m, n) ¦ m.astype(bool, "F").strides
+    m.flags.c_contiguous, m.T.flags["F"], m[:, 1].flags.c_contiguous ¦ m.itemsize ¦ 1 in m
+    t[::-1, 1:, ::2].strides
 """)
 
 #: These need an order.
 ORDERED_TYPES = lines("""
-    np.max(t, 1) ¦ np.amin(m) ¦ np.max(m, 1, initial=1, where=k) ¦ np.max(m, where=k) ¦ np.max(e, 0, initial=2)
-    np.max(e) ¦ np.argmax(m, 1, keepdims=True) ¦ m.argmin() ¦ np.ptp(m, 0) ¦ np.nanmax(m, 0) ¦ np.nanstd(m, 1)
-    np.clip(m, 0, 1) ¦ np.clip(m, max=v) ¦ np.sort(m, 0) ¦ np.argsort(m, kind="stable") ¦ np.partition(v, 3)[3]
-    v[np.argpartition(v, 2)[2]] ¦ v.partition(4); v[4] ¦ np.searchsorted(np.sort(v), m, "right") ¦ np.isin(m, v[:2])
-    np.isin(m, [], invert=True) ¦ np.unique(m, True, True, True) ¦ np.unique_all(m) ¦ np.unique_counts(v)
-    np.unique_inverse(m) ¦ np.sort(np.unique_values(t)) ¦ np.maximum.reduce(m, 1) ¦ np.minimum.accumulate(m)
-    np.fmax(m, v) ¦ np.fmin(m, 1) ¦ np.corrcoef(m) ¦ np.digitize(m, [-1, 0, 1]) ¦ np.digitize(m, [2, 0], True)
-    np.interp(m, [-1, 0, 2.5], v[:3]) ¦ np.interp(v, [0, 1], [3, 5], -1, 9) ¦ np.nan_to_num(m) ¦ np.isposinf(m)
+    np.max(t, 1) ¦ np.amin(m) ¦ np.max(m, 1, initial=1, where=k) ¦ np.max(m, where=k)
+    np.max(e, 0, initial=2) ¦ np.max(e) ¦ np.argmax(m, 1, keepdims=True) ¦ m.argmin() ¦ np.ptp(m, 0)
+    np.nanmax(m, 0) ¦ np.nanstd(m, 1) ¦ np.clip(m, 0, 1) ¦ np.clip(m, max=v) ¦ np.sort(m, 0)
+    np.argsort(m, kind="stable") ¦ np.partition(v, 3)[3] ¦ v[np.argpartition(v, 2)[2]]
+    v.partition(4); v[4] ¦ np.searchsorted(np.sort(v), m, "right") ¦ np.isin(m, v[:2])
+    np.isin(m, [], invert=True) ¦ np.unique(m, True, True, True) ¦ np.unique_all(m)
+    np.unique_counts(v) ¦ np.unique_inverse(m) ¦ np.sort(np.unique_values(t))
+    np.maximum.reduce(m, 1) ¦ np.minimum.accumulate(m) ¦ np.fmax(m, v) ¦ np.fmin(m, 1)
+    np.corrcoef(m) ¦ np.digitize(m, [-1, 0, 1]) ¦ np.digitize(m, [2, 0], True)
+    np.interp(m, [-1, 0, 2.5], v[:3]) ¦ np.interp(v, [0, 1], [3, 5], -1, 9) ¦ np.nan_to_num(m)
+    np.isposinf(m)
 """)
 
 #: These take any real number, but no boolean.
 REAL_TYPES = lines("""
-    np.median(t, (0, 2), keepdims=True) ¦ np.median(m, 0) ¦ np.quantile(m, 0.3) ¦ np.quantile(t, [0, 0.62, 1], 1)
-    np.percentile(m, [25, 50], 1, keepdims=True) ¦ np.histogram(m, 4) ¦ np.histogram(m, [-1, 0, 3], density=True)
-    np.histogram(m, 3, (-2, 2), weights=k + 0.5) ¦ np.gradient(m) ¦ np.gradient(t, 0.5, axis=1) ¦ np.gradient(m, 2, 3)
-    np.round(m) ¦ np.around(m, 1) ¦ np.angle(m, True) ¦ np.sinc(m) ¦ np.deg2rad(m) ¦ np.degrees(m) ¦ np.fabs(m)
-    np.divmod(m, 2) ¦ np.modf(m) ¦ np.heaviside(m, 0.5) ¦ np.float_power(m, 3) ¦ np.logaddexp2(m, n)
-    np.logaddexp.reduce(m, 1) ¦ np.hypot.reduce(t, (0, 2)) ¦ np.bitwise_or.reduce(m, 1) ¦ np.bitwise_and.reduce(m)
+    np.median(t, (0, 2), keepdims=True) ¦ np.median(m, 0) ¦ np.quantile(m, 0.3)
+    np.quantile(t, [0, 0.62, 1], 1) ¦ np.percentile(m, [25, 50], 1, keepdims=True)
+    np.histogram(m, 4) ¦ np.histogram(m, [-1, 0, 3], density=True)
+    np.histogram(m, 3, (-2, 2), weights=k + 0.5) ¦ np.gradient(m) ¦ np.gradient(t, 0.5, axis=1)
+    np.gradient(m, 2, 3) ¦ np.round(m) ¦ np.around(m, 1) ¦ np.angle(m, True) ¦ np.sinc(m)
+    np.deg2rad(m) ¦ np.degrees(m) ¦ np.fabs(m) ¦ np.divmod(m, 2) ¦ np.modf(m) ¦ np.heaviside(m, 0.5)
+    np.float_power(m, 3) ¦ np.logaddexp2(m, n) ¦ np.logaddexp.reduce(m, 1)
+    np.hypot.reduce(t, (0, 2)) ¦ np.bitwise_or.reduce(m, 1) ¦ np.bitwise_and.reduce(m)
     np.sqrt(abs(m), out=n, casting="unsafe"); n ¦ np.divide(m, n, out=np.ones((4, 7)), where=n != 0)
 """)
 
 #: These are in the types that LAPACK has.
 SOLVES = lines("""
     np.linalg.solve(s, v[:5]) ¦ np.linalg.solve(s, m.T[:5]) ¦ np.linalg.inv(s) ¦ np.linalg.det(s)
-    np.linalg.slogdet(s) ¦ np.linalg.det(0 * s) ¦ np.linalg.matrix_power(s, -2) ¦ np.linalg.inv(0 * s)
+    np.linalg.slogdet(s) ¦ np.linalg.det(0 * s) ¦ np.linalg.matrix_power(s, -2)
+    np.linalg.inv(0 * s)
 """)
 
 #: These have types of their own.
 OWN_TYPES = lines("""
-    np.arange(5) ¦ np.arange(1, 2, 0.3) ¦ np.arange(stop=4, dtype="f4") ¦ np.arange(i.max()) ¦ np.logspace(0, 2, 5)
-    np.linspace(0, 1, 7, retstep=True) ¦ np.linspace(-4, 3, 6, dtype=int) ¦ np.linspace(i.min(), 3, 4, False)
-    np.mgrid[0:3, -1:1:5j] ¦ np.mgrid[2:9:3] ¦ np.ogrid[:2, :3] ¦ np.mgrid[0:1:4j] ¦ np.indices((2, 3))
-    np.indices((2, 3), sparse=True) ¦ np.fromfunction(lambda a, b, c: a * b + c, (3, 4), c=2) ¦ np.triu_indices(4, 1)
-    np.tril_indices(3, 0, 5) ¦ np.diag_indices(3) ¦ np.unravel_index(i + 1, (2, 3)) ¦ np.unravel_index(i, (2, 3))
-    np.bincount(i + 1, minlength=7) ¦ np.nan_to_num(x) ¦ np.nan_to_num(x, False, 1, 2, 3); x ¦ np.isneginf(x)
-    np.nanmin(x, 0) ¦ np.nanmax(x[:1, 1:2]) ¦ np.nanmean(x[:, 1:], 0) ¦ np.nanvar(x[:, 1::2], 1, ddof=1)
-    np.nansum(x[:, 1:], 1) ¦ np.median(x, 0) ¦ np.fmax(x, x[::-1]) ¦ np.modf(x) ¦ np.heaviside(x, 2) ¦ np.logaddexp2(x, x)
-    np.isclose(x, x[::-1]) ¦ np.isclose(x, x, equal_nan=True) ¦ np.array_equal(x, x, True) ¦ np.isin(x, x)
-    np.interp(x, [0, 1, 2], [1, np.inf, 3]) ¦ np.fft.fftfreq(7, 0.1) ¦ np.fft.rfftfreq(8) ¦ x.view("i8") ¦ np.pi
-    np.sqrt(2.0) ¦ np.prod(m.shape) ¦ np.exp([0, 1]) ¦ np.median([1, 5, 2]) ¦ np.fromiter(range(3), "f4")
-    np.frombuffer(b"abcd", "u1") ¦ np.loadtxt(["1 2", "3 4"]) ¦ np.finfo(np.float32).eps ¦ np.add.nin
-    m.real += 1; m ¦ np.power(2, abs(i)) ¦ np.power(2, i) ¦ np.average(v, weights=0 * w)
+    np.arange(5) ¦ np.arange(1, 2, 0.3) ¦ np.arange(stop=4, dtype="f4") ¦ np.arange(i.max())
+    np.logspace(0, 2, 5) ¦ np.linspace(0, 1, 7, retstep=True) ¦ np.linspace(-4, 3, 6, dtype=int)
+    np.linspace(i.min(), 3, 4, False) ¦ np.mgrid[0:3, -1:1:5j] ¦ np.mgrid[2:9:3] ¦ np.ogrid[:2, :3]
+    np.mgrid[0:1:4j] ¦ np.indices((2, 3)) ¦ np.indices((2, 3), sparse=True)
+    np.fromfunction(lambda a, b, c: a * b + c, (3, 4), c=2) ¦ np.triu_indices(4, 1)
+    np.tril_indices(3, 0, 5) ¦ np.diag_indices(3) ¦ np.unravel_index(i + 1, (2, 3))
+    np.unravel_index(i, (2, 3)) ¦ np.bincount(i + 1, minlength=7) ¦ np.nan_to_num(x)
+    np.nan_to_num(x, False, 1, 2, 3); x ¦ np.isneginf(x) ¦ np.nanmin(x, 0) ¦ np.nanmax(x[:1, 1:2])
+    np.nanmean(x[:, 1:], 0) ¦ np.nanvar(x[:, 1::2], 1, ddof=1) ¦ np.nansum(x[:, 1:], 1)
+    np.median(x, 0) ¦ np.fmax(x, x[::-1]) ¦ np.modf(x) ¦ np.heaviside(x, 2) ¦ np.logaddexp2(x, x)
+    np.isclose(x, x[::-1]) ¦ np.isclose(x, x, equal_nan=True) ¦ np.array_equal(x, x, True)
+    np.isin(x, x) ¦ np.interp(x, [0, 1, 2], [1, np.inf, 3]) ¦ np.fft.fftfreq(7, 0.1)
+    np.fft.rfftfreq(8) ¦ x.view("i8") ¦ np.pi ¦ np.sqrt(2.0) ¦ np.prod(m.shape) ¦ np.exp([0, 1])
+    np.median([1, 5, 2]) ¦ np.fromiter(range(3), "f4") ¦ np.frombuffer(b"abcd", "u1")
+    np.loadtxt(["1 2", "3 4"]) ¦ np.finfo(np.float32).eps ¦ np.add.nin ¦ m.real += 1; m
+    np.power(2, abs(i)) ¦ np.power(2, i) ¦ np.average(v, weights=0 * w)
 """)
 
 #: NumPy computes these on the host.
 FALLBACKS = lines("""
-    np.linalg.eigh(s + s.T) ¦ np.linalg.svd(m).S ¦ np.linalg.solve(np.stack([s, s]), s) ¦ np.linalg.norm(m, 2)
-    np.fft.fft(m) ¦ np.fft.irfft2(np.fft.rfft2(m)) ¦ np.convolve(v, w) ¦ np.insert(v, 2, w) ¦ np.hanning(5)
-    np.unique(m, axis=0) ¦ np.pad(v, 2, "mean") ¦ np.quantile(v, 0.3, method="nearest") ¦ np.lexsort((v, w))
-    np.histogram2d(v, w, 2) ¦ np.nanmedian(v) ¦ np.subtract.reduce(m) ¦ np.add.reduceat(v, [0, 3]) ¦ np.frexp(m)
-    np.maximum.at(v, i, 1); v ¦ np.apply_along_axis(sum, 0, m) ¦ np.vectorize(lambda a: a + 1)(m) ¦ np.r_["0,2", v, w]
-    np.polynomial.polynomial.polyval(v, w) ¦ np.lib.stride_tricks.sliding_window_view(v, 3) ¦ np.emath.sqrt(v)
-    np.fill_diagonal(t[:3, :3, :3], 1); t ¦ np.nancumsum(v, out=w); w ¦ np.var(m, where=k) ¦ x.view("u1")
-    np.linspace(v, w, 3) ¦ c = m + 1j; c.real = n; c ¦ np.geomspace(1, 8, 4) ¦ i.choose(m.T[:4, :1], mode="wrap")
+    np.linalg.eigh(s + s.T) ¦ np.linalg.svd(m).S ¦ np.linalg.solve(np.stack([s, s]), s)
+    np.linalg.norm(m, 2) ¦ np.fft.fft(m) ¦ np.fft.irfft2(np.fft.rfft2(m)) ¦ np.convolve(v, w)
+    np.insert(v, 2, w) ¦ np.hanning(5) ¦ np.unique(m, axis=0) ¦ np.pad(v, 2, "mean")
+    np.quantile(v, 0.3, method="nearest") ¦ np.lexsort((v, w)) ¦ np.histogram2d(v, w, 2)
+    np.nanmedian(v) ¦ np.subtract.reduce(m) ¦ np.add.reduceat(v, [0, 3]) ¦ np.frexp(m)
+    np.maximum.at(v, i, 1); v ¦ np.apply_along_axis(sum, 0, m) ¦ np.vectorize(lambda a: a + 1)(m)
+    np.r_["0,2", v, w] ¦ np.polynomial.polynomial.polyval(v, w)
+    np.lib.stride_tricks.sliding_window_view(v, 3) ¦ np.emath.sqrt(v)
+    np.fill_diagonal(t[:3, :3, :3], 1); t ¦ np.nancumsum(v, out=w); w ¦ np.var(m, where=k)
+    x.view("u1") ¦ np.linspace(v, w, 3) ¦ c = m + 1j; c.real = n; c ¦ np.geomspace(1, 8, 4)
+    i.choose(m.T[:4, :1], mode="wrap")
 """)

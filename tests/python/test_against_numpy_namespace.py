@@ -66,11 +66,12 @@ def test_every_name_of_numpy_is_there(module):
     "view",
     expressions.lines("""
         np.ravel(m) ¦ np.reshape(m, -1) ¦ np.transpose(m) ¦ np.moveaxis(m, 0, 1) ¦ np.rot90(m)
-        np.atleast_3d(m) ¦ np.split(m, 2)[1] ¦ np.unstack(m)[2] ¦ np.asarray(m) ¦ np.real(m) ¦ m.view()
-        np.einsum("ij->ji", m) ¦ np.ascontiguousarray(m) ¦ m.astype(float, copy=False) ¦ np.ravel(m.T)
-        m.flatten() ¦ np.array(m) ¦ np.copy(m) ¦ m.flat[:] ¦ np.meshgrid(m[0])[0] ¦ np.block(m) ¦ +m
-        np.sum(m, ()) ¦ np.concatenate([m]) ¦ np.nan_to_num(m) ¦ np.clip(m, None, None) ¦ np.round(m)
-        np.tile(m, 1) ¦ np.roll(m, 0) ¦ np.pad(m, 0) ¦ np.select([k], [m]) ¦ m[True] ¦ np.real_if_close(m)
+        np.atleast_3d(m) ¦ np.split(m, 2)[1] ¦ np.unstack(m)[2] ¦ np.asarray(m) ¦ np.real(m)
+        m.view() ¦ np.einsum("ij->ji", m) ¦ np.ascontiguousarray(m) ¦ m.astype(float, copy=False)
+        np.ravel(m.T) ¦ m.flatten() ¦ np.array(m) ¦ np.copy(m) ¦ m.flat[:] ¦ np.meshgrid(m[0])[0]
+        np.block(m) ¦ +m ¦ np.sum(m, ()) ¦ np.concatenate([m]) ¦ np.nan_to_num(m)
+        np.clip(m, None, None) ¦ np.round(m) ¦ np.tile(m, 1) ¦ np.roll(m, 0) ¦ np.pad(m, 0)
+        np.select([k], [m]) ¦ m[True] ¦ np.real_if_close(m)
     """),
 )
 def test_a_write_goes_through_exactly_where_it_does_in_numpy(device, view):

@@ -50,7 +50,7 @@ def test_asarray_copies_and_keeps_numpys_types(device):
         (lambda a: twinarray.zeros(2.5), TypeError, "float"),
         (lambda a: twinarray.zeros(2, order="K"), ValueError, "order"),
         (lambda a: twinarray.Array([1]), TypeError, "asarray"),
-        (lambda a: twinarray.Array.__new__(twinarray.Array)[0], TypeError, "not made"),
+        (lambda a: twinarray._core.ArrayBase.__new__(twinarray.Array)[0], TypeError, "not made"),
         (lambda a: twinarray.Device("tpu"), twinarray.DeviceError, "names no device"),
         (lambda a: twinarray.Device.cuda(99), twinarray.DeviceError, "cuda:99"),
         (lambda a: a.read(3), TypeError, "a place is"),

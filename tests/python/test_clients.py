@@ -102,7 +102,7 @@ def test_a_sparse_matrix_is_an_operand_on_either_side(python, gpu):
         s = sparse.csr_array(x * (x > 1))
         for work in (operator.add, operator.sub, operator.mul, lambda p, q: p.T @ q):
             for ours, theirs in ((work(a, s), work(x, s)), (work(s, a), work(s, x))):
-                dense = (each.toarray() if sparse.issparse(each) else each for each in (ours, theirs))
+                dense = (m.toarray() if sparse.issparse(m) else m for m in (ours, theirs))
                 close(*map(numpy.asarray, dense))
     """
     run(python, gpu, source)
@@ -114,7 +114,8 @@ def test_the_manuals_remedy_for_a_solver_that_writes_to_our_result(python, gpu):
         from scipy.sparse.linalg import LinearOperator, gmres
 
         m = a.T @ a
-        solution, status = gmres(LinearOperator(m.shape, lambda v: (m @ v).numpy()), x[0], rtol=1e-12)
+        product = LinearOperator(m.shape, lambda v: (m @ v).numpy())
+        solution, status = gmres(product, x[0], rtol=1e-12)
         assert status == 0
         close(x.T @ x @ solution, x[0])
     """

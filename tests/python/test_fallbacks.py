@@ -41,7 +41,12 @@ def test_reading_values_and_maths_on_numbers_are_no_fallbacks(device, monkeypatc
     np.testing.assert_allclose(a, range(6))
     assert np.array2string(a) == str(a)
     before = twinarray.stats()
-    assert type(np.hypot(3, 4.0)) is type(np.mean((1, 2))) is type(np.i0(1.0) + 0) is numpy.float64
+    assert (
+        type(np.hypot(3, 4.0))
+        is type(np.mean((1, 2)))
+        is type(np.nanmedian([1, 2]))
+        is numpy.float64
+    )
     assert twinarray.stats() == before
     assert fallbacks() == []
 
@@ -85,7 +90,7 @@ def test_a_fallback_cannot_write_to_an_operand_unseen(device):
     a = on_device(numpy.array([3.0, 1, 2, 9]))
     for operand in (a, a[::2]):
         with pytest.raises(ValueError, match="read-only"):
-            np.median(operand, overwrite_input=True)
+            np.nancumsum([1.0] * len(operand), 0, None, operand)
     assert a.tolist() == [3, 1, 2, 9]
 
 

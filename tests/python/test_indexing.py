@@ -1,6 +1,7 @@
 """Lists, integer arrays and masks as keys, and the functions that take indices."""
 
 import itertools
+import operator
 from functools import partial
 
 import numpy as np
@@ -144,7 +145,7 @@ def test_take_and_put(device, mode):
     for picks, axis in itertools.product(
         [1, [[2, -1], [0, 2]], [-20, 3, 40], []], [None, 0, -1, 2]
     ):
-        take = partial(np.take, indices=picks, axis=axis, mode=mode)
+        take = operator.methodcaller("take", picks, axis=axis, mode=mode)
         assert_agrees(partial(take, on_device(x)), partial(take, x), note=(picks, axis))
     for picks, values in itertools.product([5, [[2, -1], [0, 2]]], [7, [7, 8, 9], np.ones((2, 4))]):
         a, expected = on_device(x), x.copy()
@@ -191,7 +192,7 @@ def test_take_along_axis_undoes_argsort(device, axis):
 def test_nonzero_gives_a_vector_for_each_dimension(device):
     for shape in (2, 3, 4), (0, 2):
         x = small_values("float32", shape)
-        for found, expected in zip(np.nonzero(on_device(x)), x.nonzero(), strict=True):
+        for found, expected in zip(on_device(x).nonzero(), x.nonzero(), strict=True):
             assert_matches(found, expected)
 
 

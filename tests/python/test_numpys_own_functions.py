@@ -8,13 +8,15 @@ from expressions import assert_same, evaluate, lines, on_device, operands
 import twinarray
 
 GIVE_NUMPYS = lines("""
-    np.dot(m, v) ¦ np.dot(v, w) ¦ np.where(k, m, n) ¦ np.take(m, [1, 2]) ¦ np.std(m, 0) ¦ np.var(m) ¦ np.sort(m)
-    np.transpose(t) ¦ np.swapaxes(t, 0, 1) ¦ np.moveaxis(t, 0, 1) ¦ np.squeeze(m[None]) ¦ np.repeat(v, 2)
-    np.round(m) ¦ np.clip(m, 0, 1) ¦ np.cumprod(v) ¦ np.argsort(v, stable=True) ¦ np.nonzero(m) ¦ np.ravel(m)
-    np.searchsorted([0, 1], v) ¦ np.compress([1, 0], m, 0) ¦ np.split(m, 2) ¦ np.concatenate([m, n]) ¦ np.trace(s)
-    np.einsum("ij,kj", m, n) ¦ np.einsum("ii->i", s) ¦ np.linalg.norm(m) ¦ np.linalg.norm(m, 2) ¦ np.median(m, 1)
-    np.linalg.solve(s, v[:5]) ¦ np.linalg.slogdet(s) ¦ np.histogram(t, 3) ¦ np.unique(t, return_counts=True)
-    np.allclose(m, n) ¦ np.count_nonzero(m, 1) ¦ np.cov(m) ¦ np.tensordot(t, m) ¦ np.diagonal(s) ¦ np.outer(v, w)
+    np.dot(m, v) ¦ np.dot(v, w) ¦ np.where(k, m, n) ¦ np.take(m, [1, 2]) ¦ np.std(m, 0) ¦ np.var(m)
+    np.sort(m) ¦ np.transpose(t) ¦ np.swapaxes(t, 0, 1) ¦ np.moveaxis(t, 0, 1) ¦ np.squeeze(m[None])
+    np.repeat(v, 2) ¦ np.round(m) ¦ np.clip(m, 0, 1) ¦ np.cumprod(v) ¦ np.argsort(v, stable=True)
+    np.nonzero(m) ¦ np.ravel(m) ¦ np.searchsorted([0, 1], v) ¦ np.compress([1, 0], m, 0)
+    np.split(m, 2) ¦ np.concatenate([m, n]) ¦ np.trace(s) ¦ np.einsum("ij,kj", m, n)
+    np.einsum("ii->i", s) ¦ np.linalg.norm(m) ¦ np.linalg.norm(m, 2) ¦ np.median(m, 1)
+    np.linalg.solve(s, v[:5]) ¦ np.linalg.slogdet(s) ¦ np.histogram(t, 3)
+    np.unique(t, return_counts=True) ¦ np.allclose(m, n) ¦ np.count_nonzero(m, 1) ¦ np.cov(m)
+    np.tensordot(t, m) ¦ np.diagonal(s) ¦ np.outer(v, w)
 """)
 
 
@@ -37,8 +39,9 @@ def test_a_function_that_calls_a_released_method_gives_an_array(device, source):
 @pytest.mark.parametrize(
     "source",
     lines("""
-        np.copyto(m, v); m ¦ np.copyto(dst=m, src=1, where=k); m ¦ np.put(m, i, 5); m ¦ np.fill_diagonal(m, v); m
-        np.putmask(m, k, n); m ¦ np.place(m, k, v); m ¦ np.put_along_axis(m, i[:4, None], 8, 1); m
+        np.copyto(m, v); m ¦ np.copyto(dst=m, src=1, where=k); m ¦ np.put(m, i, 5); m
+        np.fill_diagonal(m, v); m ¦ np.putmask(m, k, n); m ¦ np.place(m, k, v); m
+        np.put_along_axis(m, i[:4, None], 8, 1); m
         np.dot(s, s, out=t[0, :1, :1].repeat(5, 0).repeat(5, 1)) ¦ np.zeros(3, like=m)
     """),
 )

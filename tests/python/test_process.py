@@ -194,6 +194,15 @@ def test_the_manual_runs_and_names_everything_public(python, device):
     assert ran.returncode == 0, ran.stderr
 
 
+def test_the_page_on_numpy_code_runs_and_brings_down_what_it_says(python, gpu):
+    (block,) = re.findall(
+        r"^```python\n(.*?)^```", (ROOT / "docs/numpy.md").read_text(), re.S | re.M
+    )
+    count = "import twinarray; print(twinarray.stats().bytes_to_host)"
+    ran = python(block + count, TWIN_DEVICE=gpu.name, TWIN_FALLBACK="error")
+    assert ran.stdout.split() == [f"{3.1416 / 16:.3f}", "8"], ran.stderr
+
+
 def run_example(python, matrix, device):
     return python((ROOT / "examples/solve_matrix.py").read_text(), matrix, TWIN_DEVICE=device.name)
 

@@ -35,7 +35,7 @@ SIGNALLED = """
         lambda a: np.maximum.at(a, [0], 1),
         lambda a: np.unwrap(a),
         lambda a: twinarray.pad(a * numpy.float32(1), 1),
-        lambda a: numpy.from_dlpack(a, device="cpu").sum(),
+        lambda a: numpy.from_dlpack(a, device="cpu").shape,
         lambda a: (twinarray.save("a.npy", a), twinarray.load("a.npy")),
     ]
     lost = []
@@ -123,7 +123,16 @@ def test_factors_that_do_not_fit_together_are_refused(device):
 @pytest.mark.parametrize("duplicate", DUPLICATES)
 def test_other_results_are_copied_and_pickled(device, duplicate):
     xp, a = twinarray.numpy, twinarray.asarray([[2.0, 1], [1, 2]])
-    for value in (a.stats(), a.status(), a.device, a.flags, xp.add, xp.sum, xp.unwrap, xp.linalg.eig):
+    for value in (
+        a.stats(),
+        a.status(),
+        a.device,
+        a.flags,
+        xp.add,
+        xp.sum,
+        xp.unwrap,
+        xp.linalg.eig,
+    ):
         assert duplicate(value) == value
     for result in (xp.unique_counts(a), xp.linalg.slogdet(a), xp.linalg.eigh(a)):
         other = duplicate(result)
@@ -168,7 +177,7 @@ def test_operators_slices_and_scopes_run_no_python(device):
     a, b, calls = twinarray.ones((4, 4)), twinarray.ones(4), []
     sys.setprofile(lambda frame, event, _: calls.append(frame.f_code) if event == "call" else None)
     try:
-        a[1:-1, ::2] = (-(a + b) ** 2 / np.float32(3))[1:-1, ::2]
+        a[1:-1, ::2] = (-((a + b) ** 2) / np.float32(3))[1:-1, ::2]
         a[None, ..., 0] += a[0] < b
         a[2:] = 1.5
         with a.T.read(twinarray.host) as h, b.read_write() as d:

@@ -81,7 +81,7 @@ def test_searchsorted(device, dtype):
 def test_searchsorted_promotes_and_takes_a_sorter(device):
     x = np.array([3, -1, 7, 3], "int8")
     for sought in 300, 2.5, [3, -200]:
-        found = np.searchsorted(on_device(x), sought, sorter=x.argsort())
+        found = on_device(x).searchsorted(sought, sorter=x.argsort())
         assert_matches(found, np.searchsorted(x, sought, sorter=x.argsort()))
 
 

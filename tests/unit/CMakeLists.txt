@@ -1,6 +1,7 @@
 # The pure parts of the core, against brute force.
 twin_add_test(unit_test
   access_gate_test.cpp
+  block_cache_test.cpp
   coherence_state_test.cpp
   disk_cache_test.cpp
   numbers_test.cpp

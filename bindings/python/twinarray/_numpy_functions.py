@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import operator
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -18,7 +19,7 @@ from ._errors import OutOfMemoryError
 
 
 def _functions(names: str) -> frozenset[Callable[..., Any]]:
-    return frozenset(functools.reduce(getattr, name.split("."), np) for name in names.split())
+    return frozenset(operator.attrgetter(name)(np) for name in names.split())
 
 
 #: These write to their first argument, or ask about its memory.
@@ -36,9 +37,9 @@ CALL_NEWER_METHODS = _functions(
 MAY_MOVE_LESS = _functions(
     "allclose argwhere array_equal average bincount clip compress corrcoef count_nonzero cov dot "
     "einsum extract flatnonzero histogram inner isclose isin linalg.det linalg.multi_dot "
-    "linalg.norm linalg.slogdet linalg.solve linalg.vector_norm median nanmax nanmean nanmin nansum "
-    "nonzero percentile quantile searchsorted sort std take tensordot trace trapezoid unique var "
-    "vdot where"
+    "linalg.norm linalg.slogdet linalg.solve linalg.vector_norm median nanmax nanmean nanmin "
+    "nansum nonzero percentile quantile searchsorted sort std take tensordot trace trapezoid "
+    "unique var vdot where"
 )
 
 

@@ -119,6 +119,8 @@ def _run_on_others(
     result = function(*arguments, **options)
     if options.get("out") is not None:
         return result
+    if isinstance(result, np.ndarray) and not result.ndim and is_held(result.dtype):
+        return result[()]  # It is maths on single numbers.
     result = adopted(result)
     if made := [leaf for leaf in _nesting.leaves(result) if isinstance(leaf, Array)]:
         _fallback.report(function, sum(array.nbytes for array in made))

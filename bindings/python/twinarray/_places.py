@@ -207,13 +207,13 @@ def default_device() -> Device:
 
 
 def current_place() -> Place:
-    """What an omitted place means in this thread or task: the innermost `use`, else the default device."""
+    """What an omitted place means: the innermost `use` of this thread or task, else the default."""
     return place_of(_core.current_place())
 
 
 @contextlib.contextmanager
 def use(place: PlaceLike | None) -> Iterator[Place]:
-    """Sets the current place of this thread or task for a `with` block. None leaves it as it is."""
+    """Sets the place of this thread or task for a `with` block. None leaves it as it is."""
     chosen = resolve(place) or _core.current_place()
     previous = _core.swap_place(chosen)
     try:

@@ -20,7 +20,7 @@ from ._operands import Axis, as_operand, axes_of, for_core, is_operand
 from ._places import place_of, use
 
 #: NumPy's mark of an argument that was not given.
-ABSENT: Any = np._NoValue  # type: ignore[attr-defined]
+ABSENT: Any = np._NoValue
 
 #: The core's reductions, by their ufuncs.
 REDUCTIONS: dict[np.ufunc, str] = {

@@ -65,7 +65,7 @@ def gradient(f: Array, *spacings: Any, axis: Axis = None, edge_order: int = 1) -
 
 
 @maths(np.trapezoid)
-def trapezoid(y: Array, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Array:
+def trapezoid(y: Array, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Any:
     along = axis_of(axis, y.ndim)
     widths = as_operand(dx)
     if x is not None:

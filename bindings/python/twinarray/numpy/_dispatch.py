@@ -41,7 +41,7 @@ def _is_tensor(value: object) -> bool:
 
 
 def converted(value: Any, dtype: DType | None = None) -> Array:
-    """Anything that `numpy.asarray` makes numbers of. A list of arrays is stacked where they are."""
+    """Anything that `numpy.asarray` makes numbers of. A list of arrays is stacked."""
     if isinstance(value, list | tuple) and _nesting.holds(value, Array):
         return _rearranging.stack([converted(each, dtype) for each in value])
     if not isinstance(value, Array) and not _is_tensor(value):

@@ -32,12 +32,12 @@ def choose_by(condition: Any, x: Any, y: Any) -> Array:
 
 
 @maths(np.where)
-def where(condition: Array, /, *choices: Any) -> Any:
+def where(condition: Array, x: Any = None, y: Any = None, /) -> Any:
     """With the condition alone, it waits for the number of indices."""
-    if not choices:
+    if x is None and y is None:
         return _gathering.nonzero(condition)
-    require(len(choices) == 2)
-    return choose_by(condition, *map(as_operand, choices))
+    require(x is not None and y is not None)
+    return choose_by(condition, as_operand(x), as_operand(y))
 
 
 @maths(np.select, 0)
@@ -56,12 +56,12 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Array:
 @maths(np.clip)
 def clip(
     a: Array,
-    a_min: Any = None,
-    a_max: Any = None,
-    out: Any = None,
-    *,
     min: Any = None,
     max: Any = None,
+    out: Any = None,
+    *,
+    a_min: Any = None,
+    a_max: Any = None,
 ) -> Array:
     require((a_min is None and a_max is None) or (min is None and max is None))
     require(out is None or isinstance(out, Array))
@@ -115,7 +115,7 @@ def nan_to_num(
 
 
 @maths(np.isclose, 0)
-def isclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> Array:
+def isclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> Any:
     x, y = as_operand(a), as_operand(b)
     y = y * 1.0 if not isinstance(y, Array) or not is_inexact(y.dtype) else y
     bound = as_operand(atol) + as_operand(rtol) * abs(y)

@@ -19,8 +19,11 @@ __all__ = [
     "zeros_like",
 ]
 
-fromfile, fromiter, genfromtxt = map(loading, (np.fromfile, np.fromiter, np.genfromtxt))
-load, loadtxt = map(loading, (np.load, np.loadtxt))
+fromfile = loading(np.fromfile)
+fromiter = loading(np.fromiter)
+genfromtxt = loading(np.genfromtxt)
+load = loading(np.load)
+loadtxt = loading(np.loadtxt)
 
 
 @makes(np.frombuffer)

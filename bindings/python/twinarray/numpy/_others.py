@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .. import _on_host
+from .._ufunc_methods import ABSENT
 from ._dispatch import falling_back
 from ._ufuncs import ufunc
 
@@ -25,7 +26,7 @@ class vectorize(np.vectorize):
     """As `numpy.vectorize`. Each call is a fallback."""
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
-        if self.pyfunc is np._NoValue:  # type: ignore[attr-defined]
+        if self.pyfunc is ABSENT:
             return super().__call__(*arguments, **options)  # It is a decorator so far.
         return _on_host.run(functools.partial(np.vectorize.__call__, self), *arguments, **options)
 

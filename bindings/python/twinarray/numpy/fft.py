@@ -31,7 +31,7 @@ def _frequencies(model: Any, is_real: bool) -> Any:
     @makes(model)
     def function(
         n: int, d: Any = 1.0, device: PlaceLike | None = None, *, dtype: Any = None
-    ) -> Array:
+    ) -> Any:
         require(isinstance(n, int | np.integer) and n > 0)
         with use(device):
             steps = _ranges.arange(n // 2 + 1 if is_real else n)
