@@ -81,7 +81,7 @@ inline void use_indexing() {
   twin::masked_assign(a, a > 0, twin::masked_select(a, a > 0));
 }
 
-inline void use_shapes() {
+inline void use_rearranging() {
   const twin::matrix<float> a;
   const twin::axis rows{0};
   ignore(twin::permute(a, twin::axis{1, 0}), twin::broadcast_to(a, twin::shape{1, 0, 0}),

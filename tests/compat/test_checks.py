@@ -58,7 +58,7 @@ ADDITIONS: list[Edit] = [
     ("detail/elementwise_core.hpp", "  log,\n  sin,", "  log, log2 = 23, sin = 15,"),
     ("twin.h", "TWIN_SIM = 3 };", "TWIN_SIM = 3, TWIN_NEW = 4 }; TWIN_API int twin_new(void);"),
     ("detail/array_core.hpp", "layout::row_major;", "layout::row_major; void* last;"),
-    ("state.hpp", "struct transfer_stats {", "struct none {}; struct transfer_stats : none {"),
+    ("state.hpp", "struct array_info {", "struct none {}; struct array_info : none {"),
     ("detail/array_core.hpp", "bool read_only = false;", "bool renamed = false;"),
 ]
 
