@@ -96,7 +96,8 @@ foreach(program IN LISTS cpp_programs)
   add_run(${program}_mpi ${on_ranks} $<TARGET_FILE:${program}>)
 endforeach()
 add_run(names_clang
-  ${clang} -std=c++20 -fsyntax-only -I${headers} ${mpi_flags} ${here}/templates.cpp)
+  ${clang} -std=c++20 -Werror=ambiguous-reversed-operator -fsyntax-only -I${headers} ${mpi_flags}
+  ${here}/templates.cpp)
 
 add_program(names_c twin::twin ${frozen}/c/names.c)
 add_program(names_c_binary released_twin ${frozen}/c/names.c)

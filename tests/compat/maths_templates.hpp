@@ -20,6 +20,7 @@ inline void use_every_function() {
 #include <twin/detail/functions.inc>
 #undef TWIN_FUNCTION
   ignore(a % 2, 2 & a, a | a, a ^ 1, a << 1, a >> 1, a == 1, a != 1, a < 1, a <= 1, a > 1, a >= 1);
+  ignore(a == a, a != a, twin::scalar<float>() == a, a != twin::scalar<float>());
   ignore(a && a, a || a, +a, ~a, !a, twin::half(1) + out, twin::bfloat16(1) * out);
 }
 

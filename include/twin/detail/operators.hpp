@@ -16,6 +16,30 @@ struct located {
       : value(operand), where(line) {}
 };
 
+/// An array of any number type, as the right operand of `==` or `!=`. C++20 also tries those with
+/// their operands reversed, which is ambiguous unless both operands need a conversion.
+template <int Rank>
+struct numbers_of_rank {
+  array_ref numbers;
+
+  template <class T>
+    requires numeric_operand<array<T, Rank>>
+  numbers_of_rank(const array<T, Rank>& operand) : numbers(numbers_of(operand)) {}
+};
+
+template <class T, int Rank, int Other>
+auto compare_arrays(map_function function, const array<T, Rank>& a, const numbers_of_rank<Other>& b,
+                    source_line where) {
+  return array<bool, std::max(Rank, Other)>(detail::apply(
+      function, std::array{argument::of_array(numbers_of(a)), argument::of_array(b.numbers)},
+      {row_of(function).operation, current_place(), where}));
+}
+
+/// Whether an operator deduces this right operand, as all do but `==` and `!=` of two arrays.
+template <map_function F, class B>
+concept deduced_operand =
+    !any_array<B> || (F != map_function::equal && F != map_function::not_equal);
+
 template <class Array>
 struct array_parts;
 template <class T, int Rank>
@@ -35,7 +59,8 @@ class operators {
 
 #define TWIN_OPERATOR(op, function)                                                          \
   template <class B>                                                                         \
-    requires applies<map_function::function, Array, B>                                       \
+    requires deduced_operand<map_function::function, B> &&                                   \
+             applies<map_function::function, Array, B>                                       \
   [[nodiscard]] friend auto operator op(located<Array> a, B&& b) {                           \
     return apply_typed<map_function::function>(current_place(), a.where, a.value,            \
                                                std::forward<B>(b));                          \
@@ -63,6 +88,25 @@ class operators {
     return apply_typed<map_function::function, const Self&>(current_place(), a.where, a.value); \
   }
 
+#define TWIN_EQUALITY(op, function, other)                                                        \
+  template <class Self = Array>                                                                   \
+    requires std::same_as<Self, Array> && numeric_operand<Self>                                   \
+  [[nodiscard]] friend auto operator op(located<Array> a, const numbers_of_rank<other>& b) {      \
+    return compare_arrays(map_function::function, static_cast<const Self&>(a.value), b, a.where); \
+  }
+
+#define TWIN_EQUALITIES(other) TWIN_EQUALITY(==, equal, other) TWIN_EQUALITY(!=, not_equal, other)
+
+  static_assert(max_rank == 8);
+  TWIN_EQUALITIES(0)
+  TWIN_EQUALITIES(1)
+  TWIN_EQUALITIES(2)
+  TWIN_EQUALITIES(3)
+  TWIN_EQUALITIES(4)
+  TWIN_EQUALITIES(5)
+  TWIN_EQUALITIES(6)
+  TWIN_EQUALITIES(7)
+  TWIN_EQUALITIES(8)
   TWIN_ASSIGNING_OPERATOR(+, +=, add)
   TWIN_ASSIGNING_OPERATOR(-, -=, subtract)
   TWIN_ASSIGNING_OPERATOR(*, *=, multiply)
@@ -86,6 +130,8 @@ class operators {
   TWIN_PREFIX_OPERATOR(~, bitwise_invert)
   TWIN_PREFIX_OPERATOR(!, logical_not)
 
+#undef TWIN_EQUALITY
+#undef TWIN_EQUALITIES
 #undef TWIN_OPERATOR
 #undef TWIN_ASSIGNING_OPERATOR
 #undef TWIN_PREFIX_OPERATOR

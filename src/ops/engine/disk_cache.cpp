@@ -91,7 +91,8 @@ void disk_cache::store(std::string_view key, std::string_view value) {
   if (::close(descriptor) != 0 || !written || ::rename(draft.c_str(), file.c_str()) != 0) {
     ::unlink(draft.c_str());
   }
-  if ((allowance_ -= std::ssize(content)) < 0) {
+  const index left = allowance_ -= std::ssize(content);
+  if (left < 0) {
     allowance_ = most_bytes_ / parts_of_the_limit;
     prune();
   }

@@ -112,13 +112,13 @@ class expression {
   term convert(term value, element_type type);
 
   /// A function of the public table, whose operands promote. It must take their types.
-  term apply(map_function function, std::span<const term> operands);
+  term apply(map_function function, std::span<const term> given);
   term apply(map_function function, std::initializer_list<term> operands) {
     return apply(function, std::span(operands.begin(), operands.size()));
   }
 
   /// A functor, of operands that it takes as they are.
-  term call(map_function function, element_type result, std::span<const term> operands);
+  term call(map_function function, element_type result, std::span<const term> given);
   term call(map_function function, element_type result, std::initializer_list<term> operands) {
     return call(function, result, std::span(operands.begin(), operands.size()));
   }

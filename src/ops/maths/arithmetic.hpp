@@ -7,8 +7,11 @@
 
 namespace twin::detail::maths {
 
+// NOLINTBEGIN(modernize-use-std-numbers): NVRTC has no standard headers
 inline constexpr double pi = 3.14159265358979323846;
 inline constexpr double ln2 = 0.69314718055994530942;
+inline constexpr double ln10 = 2.30258509299404568402;
+// NOLINTEND(modernize-use-std-numbers)
 
 /// An integer as an unsigned one, whose arithmetic wraps around; any other number as it is.
 template <class T>
@@ -110,7 +113,7 @@ TWIN_MATHS magnitude_of<T> magnitude(T x) {
     }
     return libm::sqrt(re * re + im * im) * undo;
   } else {
-    const auto bits = static_cast<word_of<T>>(x);
+    const auto bits = static_cast<word_of<T>>(x);  // NOLINT(bugprone-signed-char-misuse): a number
     return is_negative(x) ? 0 - bits : bits;
   }
 }

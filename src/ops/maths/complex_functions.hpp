@@ -10,7 +10,7 @@ namespace twin::detail::maths::portable {
 
 /// Above this, 1 is lost beside a number's square root; and up to it, its square is finite.
 template <class T>
-inline constexpr T large = is_same<T, f32> ? T(0x1p24) : T(0x1p53);
+inline constexpr T large = is_same<T, f32> ? 0x1p24F : 0x1p53F;
 
 /// Up to this, `exp` is finite.
 template <class T>

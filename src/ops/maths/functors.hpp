@@ -257,9 +257,8 @@ TWIN_MATHS complex<T> log2(complex<T> z) {
 
 template <floating T>
 TWIN_MATHS complex<T> log10(complex<T> z) {
-  constexpr T ln10 = T(2.30258509299404568402);
   const complex<T> natural = functor::log(z);
-  return {natural.re / ln10, natural.im / ln10};
+  return {natural.re / T(ln10), natural.im / T(ln10)};
 }
 
 template <floating T>

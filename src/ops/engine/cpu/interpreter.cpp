@@ -47,7 +47,7 @@ interpreter::interpreter(const map_job& job, bool stores)
 std::byte* interpreter::destination(int i, index first, index count) const noexcept {
   if (i + 2 == length_ && length_ == job_.program.size()) {
     const instruction& last = job_.program.back();
-    if (last.op == opcode::store && last.arguments[0] == i) {
+    if (last.op == opcode::store && std::cmp_equal(last.arguments[0], i)) {
       if (std::byte* const direct = views_[last.slot].in_place(first, count)) return direct;
     }
   }
@@ -66,7 +66,7 @@ void interpreter::load(const instruction& next, step& own, index first, index co
   const strided_view& view = views_[next.slot];
   if (next.op == opcode::position) {
     view.read_offsets(first, count, reinterpret_cast<index*>(own.buffer));
-  } else if ((own.result = view.in_place(first, count)) == nullptr) {
+  } else if (own.result = view.in_place(first, count); own.result == nullptr) {
     own.result = own.buffer;
     if (count > own.filled) view.read(first, count, own.buffer);
     if (view.is_uniform()) own.filled = std::max(own.filled, count);

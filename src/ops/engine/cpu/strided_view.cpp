@@ -33,7 +33,8 @@ void strided_view::for_each_row(index first, index count, const Visit& visit) co
   for (index done = 0;;) {
     const index length = std::min(count - done, extents_[last] - at[last]);
     visit(offset, done, length);
-    if ((done += length) == count) return;
+    done += length;
+    if (done == count) return;
     offset -= std::exchange(at[last], 0) * strides_[last];
     for (int d = last - 1; d >= 0; --d) {
       offset += strides_[d];

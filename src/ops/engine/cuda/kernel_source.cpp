@@ -141,13 +141,13 @@ class body_writer {
                            type_name(store.type), store.slot, value);
   }
 
-  static std::string condition(int enabled) {
+  static std::string condition(std::uint8_t enabled) {
     return enabled == instruction::none ? "true" : fmt::format("v.v{}", enabled);
   }
 
   static std::string argument_list(const instruction& each) {
     std::string list;
-    for (const int id : each.arguments) {
+    for (const std::uint8_t id : each.arguments) {
       if (id != instruction::none) list += fmt::format("{}v.v{}", list.empty() ? "" : ", ", id);
     }
     return list;
