@@ -1,6 +1,7 @@
 #include "array/view_lifetime.hpp"
 
 #include <algorithm>
+#include <twin/detail/embedding.hpp>
 #include <vector>
 
 #include "base/heap_reserve.hpp"
@@ -18,12 +19,16 @@ class slice_state : public storage_view {
  public:
   slice_state(const array_ref& parent, const std::function<geometry(const geometry&)>& derive)
       : storage_view(view_of(*parent).owner->add_view(view_of(*parent), derive)),
-        whole_(parent.get() == &owner->whole() ? parent
-                                               : static_cast<const slice_state&>(*parent).whole_) {}
+        whole_(whole_of(parent)) {}
   ~slice_state() { owner->drop_view(); }
 
   slice_state(const slice_state&) = delete;
   slice_state& operator=(const slice_state&) = delete;
+
+  static const array_ref& whole_of(const array_ref& array) noexcept {
+    const storage_view& view = view_of(*array);
+    return &view == &view.owner->whole() ? array : static_cast<const slice_state&>(view).whole_;
+  }
 
  private:
   array_ref whole_;
@@ -133,6 +138,11 @@ array_ref make_view(const array_ref& parent, const std::function<geometry(const 
   auto* const view = new slice_state(parent, derive);
   if (type) view->type = *type;
   return {view, last_handle_gone()};
+}
+
+std::optional<std::weak_ptr<const void>> lifetime_of_values(const array_ref& array) {
+  if (view_of(*array).owner->wraps_memory()) return std::nullopt;
+  return slice_state::whole_of(array);
 }
 
 element_loan borrow_element(const array_state& array, const index* at) {

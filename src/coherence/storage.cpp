@@ -150,6 +150,11 @@ void storage::detach(const place& at, source_line location) {
   detach_memory(context_, replicas_, at, location);
 }
 
+bool storage::wraps_memory() {
+  const lock held = context_.gate.enter();
+  return std::ranges::any_of(replicas_.all(), &replica::is_wrapped);
+}
+
 bool storage::has_strided_memory() {
   const lock held = context_.gate.enter();
   return std::ranges::any_of(

@@ -51,6 +51,8 @@ class storage {
   void attach(foreign_memory memory, const place& at, contents holds, source_line location);
   void detach(const place& at, source_line location);
 
+  /// Whether any of the memory is the caller's.
+  [[nodiscard]] bool wraps_memory();
   /// Whether the memory is the caller's and has gaps, so that flat offsets do not hold in it.
   [[nodiscard]] bool has_strided_memory();
   /// Whether a scope is open on any of a view's box, and whether one that writes is.

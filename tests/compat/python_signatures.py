@@ -11,7 +11,7 @@ import sys
 from collections.abc import Iterator
 from inspect import Parameter
 from pathlib import Path
-from types import ModuleType
+from types import MethodDescriptorType, ModuleType
 
 # Classes that only the package makes, and exceptions, have no constructor of the package's to list.
 CONSTRUCTED = {"Device", "Host", "Stream", "TransferStats"}
@@ -34,7 +34,10 @@ def members_of(kind: type) -> Iterator[str]:
         member = getattr(kind, name, None)
         is_special = name.startswith("__") and name.endswith("__")
         if not name.startswith("_"):
-            yield name + (parameters_of(member) if inspect.isfunction(member) else "")
+            is_compiled = isinstance(member, MethodDescriptorType)
+            yield name + (
+                parameters_of(member) if inspect.isfunction(member) or is_compiled else ""
+            )
         elif is_special and (inspect.isroutine(member) or isinstance(member, property)):
             yield name
 

@@ -191,6 +191,10 @@ OWN_TYPES = lines("""
 
 #: NumPy computes these on the host.
 FALLBACKS = lines("""
+    np.nancumsum(v, 0, None, w); w ¦ np.arange(0, 5, 1.5, dtype=int) ¦ np.modf(z, w)
+    u = np.full(2, 200, "u1"); np.einsum("i,i->", u, u, out=z)
+    np.concatenate([v.astype("f4"), 1.0], None)
+    np.lib.stride_tricks.as_strided(v, (3, 3), (16, 8)) ¦ (np.datetime64("2020-01-01") + i).tolist()
     np.linalg.eigh(s + s.T) ¦ np.linalg.svd(m).S ¦ np.linalg.solve(np.stack([s, s]), s)
     np.linalg.norm(m, 2) ¦ np.fft.fft(m) ¦ np.fft.irfft2(np.fft.rfft2(m)) ¦ np.convolve(v, w)
     np.insert(v, 2, w) ¦ np.hanning(5) ¦ np.unique(m, axis=0) ¦ np.pad(v, 2, "mean")
@@ -202,4 +206,21 @@ FALLBACKS = lines("""
     np.fill_diagonal(t[:3, :3, :3], 1); t ¦ np.nancumsum(v, out=w); w ¦ np.var(m, where=k)
     x.view("u1") ¦ np.linspace(v, w, 3) ¦ c = m + 1j; c.real = n; c ¦ np.geomspace(1, 8, 4)
     i.choose(m.T[:4, :1], mode="wrap")
+""")
+
+#: Single results act as NumPy's scalars, and NumPy's forms of a call are one call.
+HABITS = lines("""
+    t = 0; t += 1 / abs(m).max(); u = t; t += 1; u, t ¦ c = 0; c += k.sum(); c /= 9; c
+    r = np.sum(m); u = r; r *= 2; u, r ¦ r = np.linalg.norm(v); u = r; r /= 2; u, r
+    r = np.exp(z); u = r; r **= 2; u, r ¦ u = z; z += 1; u ¦ [1, 2] * k[0].sum() ¦ i.max() * (None,)
+    np.array(3) * [1, 2] ¦ np.isscalar(m.sum()), np.isscalar(z) ¦ np.fft.fftfreq(k.sum())
+    u = (m + 1j).real; u -= 1; u ¦ u = (m * 1j)[1:].imag; u[0] = 3; u ¦ np.array_str(z)
+    np.take(v, i, 0, w[:5]); w ¦ np.round(v, 1, w); w ¦ np.concatenate((v[:3], v[3:]), 0, w); w
+    np.median(m, 0, w, True); w ¦ np.sort(v, order=None) ¦ np.array(v, subok=True) ¦ m.flat == 1
+    np.clip(v, 0, a_max=1) ¦ np.quantile(v, [0, 1]) ¦ np.quantile(i, 1) ¦ np.fix(m)
+    np.split(m, 2.0) ¦ np.nanargmax(x, 1) ¦ np.nanargmin(x[:1, 1:2]) ¦ np.triu_indices_from(m, 1)
+    np.diag_indices_from(s) ¦ np.require(m, requirements="W")[0] = 5; m
+    np.require(m, "f4", ["F"]).strides ¦ np.einsum("jk,ij->ik", s, s).strides
+    np.testing.assert_equal(v, v) ¦ i.astype(str).tolist() ¦ np.array([1, 2], ">i4").tobytes()
+    np.copyto(src=0, dst=m); m ¦ m.T.reshape(2, 14, order="A")
 """)

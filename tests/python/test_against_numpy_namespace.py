@@ -17,6 +17,7 @@ GROUPS = {
     "REAL_TYPES": ["int64", "float32", "float64"],
     "SOLVES": ["int64", "float32", "complex128"],
     "OWN_TYPES": ["float64"],
+    "HABITS": ["float64"],
 }
 
 
@@ -76,3 +77,44 @@ def test_every_name_of_numpy_is_there(module):
 )
 def test_a_write_goes_through_exactly_where_it_does_in_numpy(device, view):
     check(f"r = {view}; r[...] = 9; m", "float64")
+
+
+@pytest.mark.parametrize(
+    "change",
+    expressions.lines("""
+        np.ravel(x)[0] = 1 ¦ np.split(x, 2)[1][0] = 1 ¦ np.real(x)[0] = 1 ¦ np.atleast_3d(x)[0] = 1
+        np.einsum("ii->i", x)[0] = 1 ¦ np.nan_to_num(x, copy=False) ¦ np.trim_zeros(x[0])[0] = 1
+    """),
+)
+def test_a_write_reaches_numpys_own_array(device, change):
+    names = {"x": numpy.full((2, 2), numpy.nan)}
+    ours, theirs = (evaluate(f"{change}; x", each, names) for each in (twinarray.numpy, numpy))
+    assert_same(ours, theirs, change, numpy.ndarray)
+
+
+def test_a_part_is_read_only_while_a_write_would_miss_its_array(device):
+    c = twinarray.asarray([1 + 2j, 3j])
+    part = c[1:].real
+    assert not part.writable
+    del c
+    assert part.writable
+    assert not twinarray.from_dlpack(numpy.ones(2, complex)).imag.writable
+
+
+def test_a_reduction_of_version_0_1_is_still_written_in_place(device):
+    total = same = twinarray.ones(3).sum()
+    total += 1
+    assert same.item() == 4
+
+
+@pytest.mark.parametrize(
+    "source",
+    expressions.lines("""
+        np.lib.stride_tricks.as_strided(m[:, ::2], (2, 2), (56, 16)) ¦ i.view(">i8")
+        np.lib.stride_tricks.as_strided(v[2:], (3, 3), (-8, 8))
+        np.lib.stride_tricks.as_strided(v[:2], (3,))
+    """),
+)
+def test_bytes_that_would_be_misread_are_refused(device, source):
+    with pytest.raises((TypeError, twinarray.ShapeError), match=r"as_strided|byte order"):
+        evaluate(source, twinarray.numpy, on_device(operands("float64")))

@@ -80,7 +80,7 @@ def test_matplotlib_draws_the_same_picture(python, gpu):
             axes[0].plot(m[:, 0], m[:, 1:3])
             axes[1].scatter(m[:, 0], m[:, 1], c=m[:, 2])
             axes[2].imshow(m[:9])
-            axes[3].hist(m[:, 0])
+            axes[3].hist(m[:, :3])
             axes[4].contourf(m[:9])
             axes[5].bar(range(6), m.max(axis=0))
             axes[5].axhline(m.max())

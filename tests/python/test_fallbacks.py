@@ -90,7 +90,7 @@ def test_a_fallback_cannot_write_to_an_operand_unseen(device):
     a = on_device(numpy.array([3.0, 1, 2, 9]))
     for operand in (a, a[::2]):
         with pytest.raises(ValueError, match="read-only"):
-            np.nancumsum([1.0] * len(operand), 0, None, operand)
+            np.apply_along_axis(numpy.ndarray.sort, 0, operand)
     assert a.tolist() == [3, 1, 2, 9]
 
 

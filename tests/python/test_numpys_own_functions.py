@@ -8,6 +8,7 @@ from expressions import assert_same, evaluate, lines, on_device, operands
 import twinarray
 
 GIVE_NUMPYS = lines("""
+    np.concatenate(m) ¦ np.zeros(i[:1]) ¦ np.median(v, overwrite_input=True) ¦ np.isfortran(m.T)
     np.dot(m, v) ¦ np.dot(v, w) ¦ np.where(k, m, n) ¦ np.take(m, [1, 2]) ¦ np.std(m, 0) ¦ np.var(m)
     np.sort(m) ¦ np.transpose(t) ¦ np.swapaxes(t, 0, 1) ¦ np.moveaxis(t, 0, 1) ¦ np.squeeze(m[None])
     np.repeat(v, 2) ¦ np.round(m) ¦ np.clip(m, 0, 1) ¦ np.cumprod(v) ¦ np.argsort(v, stable=True)

@@ -25,6 +25,7 @@ DRAWS = [
     lambda rng: rng.random(COUNT, numpy.float32),
     lambda rng: rng.uniform(-2, 5, (COUNT // 4, 4)),
     lambda rng: rng.uniform([0, 10], [1, 30], (COUNT // 2, 2)),
+    lambda rng: rng.uniform(numpy.int8([-100]), numpy.int8([100]), COUNT),
     lambda rng: rng.standard_normal(COUNT),
     lambda rng: rng.normal(3, 0.5, COUNT),
     lambda rng: rng.normal(numpy.arange(COUNT) % 3, 2),
@@ -67,6 +68,11 @@ def test_a_seed_gives_one_stream_on_every_device(device):
     assert [np.random.rand(), *np.random.rand(4).tolist()] == expected
 
 
+def test_the_seed_reaches_other_libraries(device):
+    np.random.seed(np.arange(5).max())
+    assert numpy.random.rand() == numpy.random.RandomState(4).rand()
+
+
 def test_arrays_are_drawn_with_no_transfer(gpu):
     rng, before = np.random.default_rng([1, 2]), twinarray.stats()
     rng.shuffle(rng.normal(size=(50, 3)) + rng.integers(3, size=3) + np.random.randn(50, 1))
@@ -87,6 +93,7 @@ def test_single_draws_are_numbers(device):
         assert type(getattr(rng, name)(*arguments)) is type(getattr(theirs, name)(*arguments))
     assert type(np.random.randint(4)) is int
     assert rng.choice(["a", "b"]) in "ab"
+    assert sorted(rng.permutation(["a", "b"])) == ["a", "b"]
 
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])

@@ -4,6 +4,7 @@
 #include <twin/detail/embedding.hpp>
 #include <twin/error.hpp>
 
+#include "calls.hpp"
 #include "slots.hpp"
 
 namespace twin::python {
@@ -31,6 +32,21 @@ Py_ssize_t length_of(PyObject* self) noexcept {
   return -1;
 }
 
+/// With this slot, C code such as NumPy's takes an array for a sequence.
+PyObject* item_at(PyObject* self, Py_ssize_t i) noexcept {
+  const nb::object key = nb::steal(PyLong_FromSsize_t(i));
+  return key.is_valid() ? get_item(self, key.ptr()) : nullptr;
+}
+
+/// A view of `copy` that is read-only for as long as anything can see the values of `original`.
+nb::object standing_for(const array_handle& copy, const array_handle& original) {
+  const auto lifetime =
+      run_unlocked([&](source_line) { return detail::lifetime_of_values(original.ref); });
+  nb::object view = to_python(copy.ref, lifetime.has_value());
+  if (lifetime) nb::inst_ptr<array_handle>(view)->original = *lifetime;
+  return view;
+}
+
 void add_attributes(nb::class_<array_handle>& type) {
   using self = const array_handle&;
   type.def_prop_ro("shape", [](self a) { return tuple_of(a.ref->elements.dimensions()); })
@@ -43,7 +59,7 @@ void add_attributes(nb::class_<array_handle>& type) {
           "strides", [](self a) { return strides_of(a.ref->elements, a.ref->type); },
           "In bytes, as in the library's own memory. A scope has those of its place.")
       .def_prop_ro(
-          "writable", [](self a) { return a.writable; },
+          "writable", [](self a) { return a.is_writable(); },
           "False if writing through this handle, or a view of it, raises AccessError.")
       .def_prop_ro(
           "T", [](self a) { return view_of(a, [&] { return detail::transposed(a.ref); }); },
@@ -62,8 +78,16 @@ array_handle::~array_handle() {
 }
 
 const array_ref& array_handle::output() const {
-  if (!writable) throw access_error("twin: this array is read-only; write to a copy of it");
+  if (!is_writable()) throw access_error("twin: this array is read-only; write to a copy of it");
   return ref;
+}
+
+nb::object with_role(nb::object result, role given) noexcept {
+  const array_handle* const array = handle_within(result);
+  if (array != nullptr && array->ref->elements.rank == 0) {
+    nb::inst_ptr<array_handle>(result)->role = given;
+  }
+  return result;
 }
 
 nb::handle array_class() noexcept { return derived_class; }
@@ -101,6 +125,7 @@ void add_arrays(nb::module_& core) {
                              slot(Py_mp_ass_subscript, set_item),
                              slot(Py_mp_length, length_of),
                              slot(Py_sq_length, length_of),
+                             slot(Py_sq_item, item_at),
                              {0, nullptr}});
   nb::class_<array_handle> type(core, "ArrayBase", nb::type_slots(slots.data()));
   add_attributes(type);
@@ -120,6 +145,11 @@ void add_arrays(nb::module_& core) {
   });
   core.def("may_overlap", [](const array_handle& a, const array_handle& b) {
     return run_unlocked([&](source_line) { return detail::may_overlap(a.ref, b.ref); });
+  });
+  core.def("standing_for", standing_for);
+  core.def("is_scalar", [](const array_handle& a) { return a.role != role::array; });
+  core.def("as_scalar", [](const array_handle& a) {
+    return with_role(to_python(a.ref, a.is_writable()), role::scalar);
   });
   core.def("exchange", exchange_item, nb::arg(), nb::arg().none(), nb::arg().none());
   core.def("reshape", reshape_if_possible);

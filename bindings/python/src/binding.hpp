@@ -31,22 +31,38 @@ element_type type_of(nb::handle dtype);
 /// The type of a NumPy scalar that the maths takes. It runs no Python code, so raises no signal.
 std::optional<element_type> numeric_scalar_type(nb::handle value);
 
-/// The C++ part of a `twinarray.Array`.
+/// What a 0-d array is in NumPy.
+enum class role : std::uint8_t {
+  array,
+  reduced,  ///< A scalar, but `+=` writes to it, as in version 0.1.
+  scalar,   ///< `+=` makes a new one.
+};
+
+/// The C++ part of a `twinarray.Array`. The interpreter's lock guards what changes.
 struct array_handle {
-  array_handle(array_ref array, bool is_writable, const element_class& its_elements) noexcept
-      : ref(std::move(array)), elements(&its_elements), writable(is_writable) {}
+  array_handle(array_ref array, bool writable, const element_class& its_elements) noexcept
+      : ref(std::move(array)), elements(&its_elements), may_write(writable) {}
   ~array_handle();
 
   array_handle(const array_handle&) = delete;
   array_handle& operator=(const array_handle&) = delete;
+
+  [[nodiscard]] bool is_writable() const noexcept { return may_write && original.expired(); }
 
   /// The array, to write to. Throws access_error if this handle is read-only.
   [[nodiscard]] const array_ref& output() const;
 
   array_ref ref;
   const element_class* elements;
-  bool writable;
+  bool may_write;
+  python::role role = role::array;
+
+  /// For a copy that NumPy would give as a view: what a write would fail to reach while it lives.
+  std::weak_ptr<const void> original;
 };
+
+/// Gives a new result that role if it is a 0-d `Array`, and returns it.
+nb::object with_role(nb::object result, role given) noexcept;
 
 /// A new `twinarray.Array`.
 nb::object to_python(array_ref array, bool writable = true);
@@ -59,7 +75,7 @@ nb::object view_of(const array_handle& parent, const Derive& derive) {
     const gil_released unlocked;
     view = derive();
   }
-  return to_python(std::move(view), parent.writable);
+  return to_python(std::move(view), parent.is_writable());
 }
 
 /// A place, and the object that owns its stream if that is borrowed.

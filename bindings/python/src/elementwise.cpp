@@ -50,7 +50,7 @@ nb::object function_of_arrays(const function_row& row, const nb::tuple& given) {
   const bool fits =
       std::ssize(operands) == row.operands &&
       std::ranges::any_of(operands, [](PyObject* each) { return handle_within(each); });
-  return fits ? try_function(row, operands, nullptr) : nb::none();
+  return fits ? with_role(try_function(row, operands, nullptr), role::scalar) : nb::none();
 }
 
 }  // namespace

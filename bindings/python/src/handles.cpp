@@ -37,7 +37,7 @@ void add_handles(nb::module_& core) {
     return reinterpret_cast<std::uintptr_t>(owned.handle.get());
   });
   core.def("to_handle", [](const array_handle& a) {
-    return owned_handle{{detail::make_handle(a.ref, !a.writable), {}}};
+    return owned_handle{{detail::make_handle(a.ref, !a.is_writable()), {}}};
   });
   core.def("from_handle", [](std::uintptr_t value) {
     const detail::held_array& held = detail::array_of(reinterpret_cast<const twin_array*>(value));

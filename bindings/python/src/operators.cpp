@@ -30,17 +30,27 @@ nb::object in_core(map_function function, operand_list operands, PyObject* out) 
   return done ? nb::borrow(out) : nb::none();
 }
 
-/// `out` is the first operand of an operator that works in place, and otherwise null.
+/// `out` is the first operand of an operator that works in place, and otherwise null. Python gives
+/// one that does not, such as a scalar's, a second try as the plain operator.
+template <class Work>
+PyObject* operator_result(PyObject* out, const Work& work) noexcept {
+  if (out == nullptr) return slot_result([&] { return with_role(work(), role::scalar); });
+  const array_handle* const target = handle_within(out);
+  const bool is_scalar = target != nullptr && target->role == role::scalar;
+  return is_scalar ? Py_NewRef(Py_NotImplemented) : slot_result(work);
+}
+
 PyObject* operate(const char* name, map_function function, std::initializer_list<PyObject*> given,
                   PyObject* out = nullptr) noexcept {
-  return slot_result([&] {
+  return operator_result(out, [&] {
     const nb::object result = in_core(function, given, out);
     return result.is_none() ? in_python(name, given) : result;
   });
 }
 
-PyObject* leave_to_python(const char* name, std::initializer_list<PyObject*> given) noexcept {
-  return slot_result([&] { return in_python(name, given); });
+PyObject* leave_to_python(const char* name, std::initializer_list<PyObject*> given,
+                          PyObject* out = nullptr) noexcept {
+  return operator_result(out, [&] { return in_python(name, given); });
 }
 
 /// NumPy has rules of its own for integers and for square roots, and squares by multiplying.
@@ -50,12 +60,13 @@ PyObject* power(const char* name, PyObject* base, PyObject* exponent, PyObject* 
   const array_handle* const array = handle_within(base);
   double value = 0;
   if (array == nullptr || !detail::is_numeric(array->ref->type) ||
-      detail::holds_integers(array->ref->type) ||
+      detail::level_of(array->ref->type) < 2 ||
       !store_plainly(exponent, detail::type_of<double>, &value) || value == 0.5) {
-    return leave_to_python(name, {base, exponent});
+    return leave_to_python(name, {base, exponent}, out);
   }
   if (value != 2) return operate(name, map_function::pow, {base, exponent}, out);
-  return slot_result([&] { return in_core(map_function::multiply, std::array{base, base}, out); });
+  return operator_result(
+      out, [&] { return in_core(map_function::multiply, std::array{base, base}, out); });
 }
 
 PyObject* compare(PyObject* a, PyObject* b, int which) noexcept {
@@ -133,7 +144,7 @@ std::vector<PyType_Slot> operator_slots() {
           +[](object a, object b) { return leave_to_python("matmul", {a, b}); }),
       slot(
           Py_nb_inplace_matrix_multiply,
-          +[](object a, object b) { return leave_to_python("imatmul", {a, b}); }),
+          +[](object a, object b) { return leave_to_python("imatmul", {a, b}, a); }),
   };
   add_rows(slots);
   return slots;

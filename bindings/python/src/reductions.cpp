@@ -24,9 +24,10 @@ nb::object reduce_array(const reduction_row& row, const array_ref& a,
                         const array_handle* out, const held_place* at) {
   const detail::reduction_options options{axes_in(axes), keep_dims, type, correction};
   if (out == nullptr) {
-    return result_of_maths(row.operation, at, [&](const op_call& how) {
+    const auto work = [&](const op_call& how) {
       return detail::reduce(row.which, a, options, how);
-    });
+    };
+    return with_role(result_of_maths(row.operation, at, work), role::reduced);
   }
   return result_of_maths(row.operation, at, [&](const op_call& how) {
     detail::reduce_into(row.which, out->output(), a, options, how);

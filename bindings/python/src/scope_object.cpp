@@ -1,5 +1,8 @@
 #include "scope_object.hpp"
 
+#include <array>
+#include <utility>
+
 #include "slots.hpp"
 
 namespace twin::python {
@@ -44,13 +47,25 @@ nb::object open_at(const array_handle& array, access_mode mode, const held_place
   return made;
 }
 
-/// `place` is whatever the package takes for one.
-nb::object open_anywhere(const array_handle& array, access_mode mode, nb::handle place) {
-  if (place.is_none()) return open_at(array, mode, nullptr);
-  const bool is_ours =
-      PyObject_TypeCheck(place.ptr(), reinterpret_cast<PyTypeObject*>(package.place.ptr())) != 0;
-  const nb::object held = is_ours ? place.attr("_place") : package.resolve(place);
-  return open_at(array, mode, &nb::cast<const held_place&>(held));
+/// Its one argument is whatever the package takes for a place.
+template <access_mode Mode>
+PyObject* open_anywhere(PyObject* self, PyObject* arguments, PyObject* options) noexcept {
+  static std::array<const char*, 2> names{"place", nullptr};
+  const array_handle* const array = handle_of(self);
+  PyObject* place = Py_None;
+  if (array == nullptr ||
+      PyArg_ParseTupleAndKeywords(arguments, options, "|O", const_cast<char**>(names.data()),
+                                  &place) == 0) {
+    return nullptr;
+  }
+  return slot_result([&] {
+    if (place == Py_None) return open_at(*array, Mode, nullptr);
+    const nb::handle given = place;
+    const bool is_ours =
+        PyObject_TypeCheck(place, reinterpret_cast<PyTypeObject*>(package.place.ptr())) != 0;
+    const nb::object held = is_ours ? given.attr("_place") : package.resolve(given);
+    return open_at(*array, Mode, &nb::cast<const held_place&>(held));
+  });
 }
 
 nb::object enter_scope(nb::handle self) {
@@ -136,18 +151,27 @@ nb::object scope_object::numpy_view() {
 }
 
 void add_scope_openers(nb::class_<array_handle>& type) {
-  const auto add = [&](const char* name, access_mode mode, const char* text) {
-    type.def(
-        name,
-        [mode](const array_handle& a, nb::handle place) { return open_anywhere(a, mode, place); },
-        nb::arg("place") = nb::none(), text);
+  constexpr int flags = METH_VARARGS | METH_KEYWORDS;
+  const auto as_method = [](PyCFunctionWithKeywords function) {
+    return reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(function));
   };
-  add("read", access_mode::read,
-      "Brings the stale elements to `place`. Other copies stay valid. On the host it waits.");
-  add("read_write", access_mode::read_write,
-      "As `read`, and the other copies of these elements go stale.");
-  add("overwrite", access_mode::overwrite,
-      "As `read_write`, but brings nothing: the caller writes every element.");
+  // Unlike nanobind's methods, these have a signature that `inspect` can read.
+  static std::array<PyMethodDef, 3> methods{{
+      {"read", as_method(open_anywhere<access_mode::read>), flags,
+       "read($self, /, place=None)\n--\n\n"
+       "Brings the stale elements to `place`. Other copies stay valid. On the host it waits."},
+      {"read_write", as_method(open_anywhere<access_mode::read_write>), flags,
+       "read_write($self, /, place=None)\n--\n\n"
+       "As `read`, and the other copies of these elements go stale."},
+      {"overwrite", as_method(open_anywhere<access_mode::overwrite>), flags,
+       "overwrite($self, /, place=None)\n--\n\n"
+       "As `read_write`, but brings nothing: the caller writes every element."},
+  }};
+  for (PyMethodDef& each : methods) {
+    PyObject* const method = PyDescr_NewMethod(reinterpret_cast<PyTypeObject*>(type.ptr()), &each);
+    if (method == nullptr) throw nb::python_error();
+    type.attr(each.ml_name) = nb::steal(method);
+  }
 }
 
 void add_scopes(nb::module_& core) {

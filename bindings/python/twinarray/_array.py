@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 import operator
 from collections.abc import Collection, Iterator
-from typing import Any, Literal, SupportsIndex
+from typing import Any, Literal, SupportsIndex, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -24,7 +24,7 @@ from . import (
     _ufuncs,
     _views,
 )
-from ._dtypes import Order, element_dtype, is_column_major
+from ._dtypes import Order, element_dtype, is_column_major, is_held, named_dtype
 from ._errors import ShapeError
 from ._flat import Flags, Flat
 from ._methods import Methods
@@ -99,15 +99,21 @@ class Array(Methods):
 
     def view(self, dtype: DTypeLike | None = None) -> Array:
         """The same bytes as another type. For one of another size, it is a read-only copy."""
-        wanted = self.dtype if dtype is None else element_dtype(dtype)
-        if wanted.itemsize == self.itemsize:
+        wanted = self.dtype if dtype is None or dtype is Array else named_dtype(dtype)
+        if not wanted.isnative:
+            raise TypeError(
+                f"an array is in this machine's byte order; use numpy().view({dtype!r})"
+            )
+        if element_dtype(wanted).itemsize == self.itemsize:
             return _core.retyped(self, wanted)
         return _creation.asarray(_on_host.run(np.ndarray.view, self, wanted))
 
-    def reshape(self, *shape: Any, order: Order = "C", copy: bool | None = None) -> Array:
+    def reshape(
+        self, *shape: Any, order: Order | Literal["A"] = "C", copy: bool | None = None
+    ) -> Array:
         """A view in a new shape if strides allow it, else a copy; with `copy=False`, ShapeError."""
         extents = _creation.extents_of(shape[0] if len(shape) == 1 else shape)
-        if is_column_major(order):
+        if _creation.takes_columns(self, order) if order == "A" else is_column_major(order):
             return _indexing.reshape(self.T, extents[::-1], copy).T
         return _indexing.reshape(self, extents, copy)
 
@@ -199,6 +205,9 @@ class Array(Methods):
         """The values in a new NumPy array. Waits for them."""
         return _creation.to_numpy(self)
 
+    #: Matplotlib looks for this name, without which it takes a matrix for a list of data sets.
+    to_numpy = numpy
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         """A copy. Unless one was asked for it is read-only, as a write would miss the array."""
         if copy is False:
@@ -214,6 +223,10 @@ class Array(Methods):
     def tobytes(self, order: Order = "C") -> bytes:
         """The bytes of the values. Waits for them."""
         return self.numpy().tobytes(order)
+
+    def tofile(self, file: Any, sep: str = "", format: str = "%s") -> None:
+        """As `numpy.ndarray.tofile`. Waits for the values."""
+        self.numpy().tofile(file, sep, format)
 
     def item(self, *key: Any) -> Any:
         """One element as a Python number: the only one, or the one at a flat or a full position.
@@ -239,11 +252,17 @@ class Array(Methods):
         dtype: DTypeLike,
         order: Order | Literal["A", "K"] = "K",
         casting: Any = "unsafe",
+        subok: bool = True,
         *,
         copy: bool = True,
         place: PlaceLike | None = None,
     ) -> Array:
-        """The values as another type, converted at `place`. Reals saturate as integers."""
+        """The values as another type, converted at `place`. Reals saturate as integers.
+
+        Strings, objects and dates come as NumPy's array. The byte order is always this machine's.
+        """
+        if not is_held(named := named_dtype(dtype)) and named.kind != "V":
+            return cast("Array", self.numpy().astype(named, order, casting))
         wanted = element_dtype(dtype)
         if casting != "unsafe" and not np.can_cast(self.dtype, wanted, casting):
             raise TypeError(f"{self.dtype} cannot be cast to {wanted} by the rule {casting!r}")
@@ -284,8 +303,9 @@ class Array(Methods):
 
     @property
     def real(self) -> Array:
-        """The real part. Of a complex array it is a copy, read-only so that no write is lost."""
-        return _casts.part(self, "real", None).as_read_only() if self.dtype.kind == "c" else self
+        """The real part. Of a complex array it is a copy, which is read-only while that lives."""
+        is_complex = self.dtype.kind == "c"
+        return _core.standing_for(_casts.part(self, "real", None), self) if is_complex else self
 
     @real.setter
     def real(self, values: Any) -> None:
@@ -296,8 +316,8 @@ class Array(Methods):
 
     @property
     def imag(self) -> Array:
-        """A read-only copy of the imaginary part."""
-        return _casts.part(self, "imag", None).as_read_only()
+        """A copy of the imaginary part, which is read-only while the array lives."""
+        return _core.standing_for(_casts.part(self, "imag", None), self)
 
     @imag.setter
     def imag(self, values: Any) -> None:
@@ -334,6 +354,12 @@ class Array(Methods):
 
     def __round__(self, digits: int | None = None) -> Any:
         return round(self._number(), digits)
+
+    def __trunc__(self) -> int:
+        return int(self)
+
+    def is_integer(self) -> bool:
+        return float(self).is_integer()
 
     def __index__(self) -> int:
         if self.dtype.kind not in "iu":

@@ -18,8 +18,11 @@ from ._errors import Error, FallbackError, FallbackWarning
 _is_refused = contextvars.ContextVar("twinarray.fallback_is_refused", default=False)
 
 
-class NoDeviceVersionError(Exception):
+class NoDeviceVersionError(TypeError):
     """Tells the caller, within this package, to let NumPy make the whole call."""
+
+    def __str__(self) -> str:
+        return "an operand is not numbers that an array holds"
 
 
 @contextlib.contextmanager

@@ -28,6 +28,14 @@ class Flags:
     def of(array: Array) -> Flags:
         return Flags(_core.is_dense(array, False), _core.is_dense(array, True), array.writable)
 
+    @property
+    def contiguous(self) -> bool:
+        return self.c_contiguous
+
+    @property
+    def fnc(self) -> bool:
+        return self.f_contiguous and not self.c_contiguous
+
     def __getitem__(self, name: Any) -> Any:
         short = {"C": "c_contiguous", "F": "f_contiguous", "W": "writeable", "A": "aligned"}
         return dataclasses.asdict(self)[short.get(name) or name.lower()]
@@ -77,6 +85,24 @@ class Flat:
             vector[key] = values
         else:  # As in NumPy, too few values repeat.
             _gathering.put(self.base, self._positions(key), values, "clip")
+
+    def __eq__(self, other: Any) -> Any:
+        return _indexing.flat(self.base) == other
+
+    def __ne__(self, other: Any) -> Any:
+        return _indexing.flat(self.base) != other
+
+    def __lt__(self, other: Any) -> Any:
+        return _indexing.flat(self.base) < other
+
+    def __le__(self, other: Any) -> Any:
+        return _indexing.flat(self.base) <= other
+
+    def __gt__(self, other: Any) -> Any:
+        return _indexing.flat(self.base) > other
+
+    def __ge__(self, other: Any) -> Any:
+        return _indexing.flat(self.base) >= other
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.asarray(_indexing.flat(self.base), dtype, copy=copy)

@@ -62,8 +62,11 @@ def _if_it_moves_less(ours: Callable[..., Any], arguments: Any, options: dict[st
     up = sum(_stale_bytes(each, place) for each in operands.values())
     if place.kind() == "cpu" or up >= down:
         return None
-    refusals = (_fallback.NoDeviceVersionError, OutOfMemoryError, TypeError, ValueError, IndexError)
-    with contextlib.suppress(*refusals), _fallback.refused():
+    bad_arguments = (ArithmeticError, IndexError, TypeError, ValueError)
+    with (
+        contextlib.suppress(_fallback.NoDeviceVersionError, OutOfMemoryError, *bad_arguments),
+        _fallback.refused(),
+    ):
         result = ours(*arguments, **options)
         made = [each for each in _nesting.leaves(result) if isinstance(each, Array)]
         is_view = any(
@@ -100,12 +103,14 @@ def dispatch(
     own = getattr(function, "_implementation", None)
     if own is None:  # It makes an array `like` this one.
         return ours(*arguments, **options)
-    first = arguments[0] if arguments else next(iter(options.values()))
-    if function in IN_PLACE and isinstance(first, Array):
+    targets = arguments[:1] or [options.get(name) for name in ("a", "arr", "dst")]
+    if function in IN_PLACE and _nesting.holds(targets, Array):
         return ours(*arguments, **options)
     if any(map(_is_foreign, types)):
         is_ours = _nesting.holds((arguments, *options.values()), Array)
         return on_copies(function) if is_ours else NotImplemented
+    if options.get("overwrite_input"):  # NumPy gets a read-only copy.
+        options = options | {"overwrite_input": False}
     has_method = function in CALL_NEWER_METHODS
     if has_method or function in MAY_MOVE_LESS:
         if isinstance(options.get("out"), Array):

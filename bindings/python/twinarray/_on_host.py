@@ -19,7 +19,8 @@ def adopted(result: Any, *, scalars: bool = False) -> Any:
 
     def adopt(value: Any) -> Any:
         is_values = type(value) is np.ndarray or (scalars and isinstance(value, np.generic))
-        return _creation.asarray(value) if is_values and is_held(value.dtype) else value
+        is_ours = is_values and is_held(value.dtype) and value.dtype.isnative
+        return _creation.asarray(value) if is_ours else value
 
     return _nesting.mapped(adopt, result)
 
@@ -121,6 +122,10 @@ def _run_on_others(
         return result
     if isinstance(result, np.ndarray) and not result.ndim and is_held(result.dtype):
         return result[()]  # It is maths on single numbers.
+    given = [each for each in _nesting.leaves(arguments) if isinstance(each, np.ndarray)]
+    arrays = [each for each in _nesting.leaves(result) if isinstance(each, np.ndarray)]
+    if any(np.may_share_memory(made, each) for made in arrays for each in given):
+        return result  # A view of NumPy's array stays one, so that a write reaches it.
     result = adopted(result)
     if made := [leaf for leaf in _nesting.leaves(result) if isinstance(leaf, Array)]:
         _fallback.report(function, sum(array.nbytes for array in made))

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _on_host, _ufunc_calls
+from . import _core, _on_host, _ufunc_calls
 from ._base import Array
 from ._operands import is_operand
 
@@ -58,9 +58,17 @@ def _with_stranger(operate: Callable[[Any, Any], Any], reflected: str, a: Any, b
     return _on_host.run(operate, a, b)
 
 
+def _repeats(count: Any, items: Any) -> bool:
+    """Whether `count * items` is to repeat a list, as it does for one of NumPy's integers."""
+    is_scalar = isinstance(count, Array) and _core.is_scalar(count)
+    return is_scalar and count.dtype.kind in "iu" and isinstance(items, list | tuple)
+
+
 def _binary(ufunc: np.ufunc, name: str, reflected: str, a: Any, b: Any) -> Any:
     if not (is_operand(a) and is_operand(b)):
         return _with_stranger(getattr(operator, name, divmod), reflected, a, b)
+    if ufunc is np.multiply and (_repeats(a, b) or _repeats(b, a)):
+        return NotImplemented
     if ufunc is np.power and isinstance(a, Array):
         # For some exponents, NumPy's `**` is not its `power`: booleans square into int8.
         if type(b) is int and b == 2 and a.dtype.kind == "b":

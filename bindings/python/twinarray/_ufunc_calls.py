@@ -42,6 +42,9 @@ def _call(ufunc: np.ufunc, inputs: Sequence[Any], options: dict[str, Any]) -> An
     if not is_known or not options.keys() <= CALL_OPTIONS:
         raise NoDeviceVersionError
 
+    if len({each is None for each in outputs}) > 1:
+        raise NoDeviceVersionError  # The output that is given would shape the other.
+
     operands = [as_operand(each) for each in inputs]
     wanted, casting = options.get("dtype"), options.get("casting", "same_kind")
     types = (

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _core, _creation, _on_host, _reductions
+from . import _core, _on_host, _reductions
 from ._base import Array
 from ._dtypes import DType, is_inexact
 from ._operands import WEAK_TYPES, as_operand, for_core
@@ -116,7 +116,8 @@ def run(
         into = "" if out is None else f" with an output of {out.dtype}"
         raise TypeError(f"{row.name} is not defined for {types}{into}")
     options: dict[str, Any] = {} if out is None else {"out": out}
-    return _creation.asarray(_on_host.run(function, *operands, **options))
+    on_host: Array = _on_host.adopted(_on_host.run(function, *operands, **options), scalars=True)
+    return on_host
 
 
 def apply(

@@ -2,6 +2,8 @@
 
 // What a binding for another language needs beyond the arrays and their maths.
 
+#include <memory>
+#include <optional>
 #include <string>
 #include <twin/attributes.hpp>
 #include <twin/detail/array_core.hpp>
@@ -19,6 +21,10 @@ class TWIN_API address_kept : public access_error {
 
 /// Whether two views may share an element: they have one storage, and their boxes overlap.
 TWIN_API bool may_overlap(const array_ref& a, const array_ref& b) noexcept;
+
+/// It expires when nothing can see the array's values any more. There is none if they are in the
+/// caller's memory, which outlives the array.
+TWIN_API std::optional<std::weak_ptr<const void>> lifetime_of_values(const array_ref& array);
 
 /// Tells the report that `function` had no device version, and ran on `bytes` of arrays at the
 /// host.

@@ -9,15 +9,16 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from .. import _creation, _foreign, _nesting, _on_host, _outputs, _rearranging
+from .. import _core, _creation, _foreign, _nesting, _on_host, _outputs, _rearranging
 from .._base import Array
 from .._dtypes import DType, is_held, named_dtype
 from .._fallback import NoDeviceVersionError
 from .._operands import WEAK_TYPES, is_operand
+from ._arguments import position_of_output, simplified
 
 Function: TypeAlias = Callable[..., Any]
 
@@ -31,8 +32,8 @@ def require(condition: object) -> None:
 def held(dtype: Any, default: Any = float) -> DType:
     """A dtype argument, if it is one that an array holds."""
     found = named_dtype(default if dtype is None else dtype)
-    require(is_held(found))
-    return found.newbyteorder("=") if not found.isnative else found
+    require(is_held(found) and found.isnative)
+    return found
 
 
 def _is_tensor(value: object) -> bool:
@@ -69,6 +70,20 @@ def is_plain(arguments: tuple[Any, ...], options: dict[str, Any]) -> bool:
     return next(_nesting.leaves((*arguments, *options.values())), None) is None
 
 
+def as_scalar(result: Any) -> Any:
+    """Marks a 0-d result as one of NumPy's scalars, which `+=` does not write to."""
+    return _core.as_scalar(result) if isinstance(result, Array) and not result.ndim else result
+
+
+def _fall_back(
+    model: Function, arguments: tuple[Any, ...], options: dict[str, Any], writes: bool = False
+) -> Any:
+    """An output goes by its name, by which the host knows that it is written."""
+    arguments, options = simplified(model, arguments, options, position_of_output(model))
+    result = _on_host.run(model, *arguments, changes_first=writes, **options)
+    return result if "out" in options else as_scalar(result)
+
+
 def _named(function: Function, model: Any) -> Function:
     home = getattr(model, "__module__", None) or "numpy"
     function.__module__ = f"twinarray.{home if home.startswith('numpy') else 'numpy'}"
@@ -81,7 +96,7 @@ def falling_back(model: Function) -> Function:
 
     @functools.wraps(model)
     def function(*arguments: Any, **options: Any) -> Any:
-        return _on_host.run(model, *arguments, **options)
+        return _fall_back(model, arguments, options)
 
     return _named(function, model)
 
@@ -96,41 +111,65 @@ def loading(model: Function) -> Function:
     return _named(function, model)
 
 
-def _with_model(
-    model: Function, arrays: int, *, is_maths: bool, writes: bool = False
-) -> Callable[[Function], Function]:
-    def decorate(work: Function) -> Function:
+class _DeviceVersion:
+    """Calls `work` with its first `arrays` arguments as arrays, if it takes all the others."""
+
+    def __init__(self, model: Function, work: Function, arrays: int) -> None:
         parameters = inspect.signature(work).parameters.values()
         kinds = {each.kind for each in parameters}
-        positional = [each.name for each in parameters if each.kind < each.VAR_POSITIONAL]
-        most = 1 << 30 if inspect.Parameter.VAR_POSITIONAL in kinds else len(positional)
-        names = {each.name for each in parameters}
-        takes_any = inspect.Parameter.VAR_KEYWORD in kinds
+        self._model, self._work, self._arrays = model, work, arrays
+        self.positional = [each.name for each in parameters if each.kind < each.VAR_POSITIONAL]
+        self._most = 1 << 30 if inspect.Parameter.VAR_POSITIONAL in kinds else len(self.positional)
+        self._names = {each.name for each in parameters}
+        self._takes_any = inspect.Parameter.VAR_KEYWORD in kinds
 
-        def on_device(arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
-            out = None if "out" in names else options.pop("out", None)
-            require(out is None or isinstance(out, Array))
-            require(len(arguments) <= most and (takes_any or options.keys() <= names))
-            for name in options.keys() & positional[:arrays]:
-                options[name] = as_array(options[name])
-            result = work(*map(as_array, arguments[:arrays]), *arguments[arrays:], **options)
-            return _outputs.deliver(result, out)
+    def _takes(self, arguments: tuple[Any, ...], options: dict[str, Any]) -> bool:
+        return len(arguments) <= self._most and (self._takes_any or options.keys() <= self._names)
+
+    def __call__(self, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
+        out = None
+        if not self._takes(arguments, options):
+            arguments, options = simplified(self._model, arguments, options, self._most)
+            out = None if "out" in self._names else options.pop("out", None)
+            require(self._takes(arguments, options) and (out is None or isinstance(out, Array)))
+        named = {
+            name: as_array(options[name])
+            for name in self.positional[: self._arrays]
+            if name in options
+        }
+        given = (*map(as_array, arguments[: self._arrays]), *arguments[self._arrays :])
+        result = self._work(*given, **options | named)
+        # NumPy may compute in the type of an output that has another.
+        require(out is None or out.dtype == result.dtype)
+        return _outputs.deliver(result, out)
+
+
+def _with_model(
+    model: Function, arrays: int, kind: Literal["maths", "makes", "views", "writes"]
+) -> Callable[[Function], Function]:
+    def decorate(work: Function) -> Function:
+        on_device = _DeviceVersion(model, work, arrays)
+        first_name = next(iter(on_device.positional), "")
 
         @functools.wraps(work)
         def function(*arguments: Any, **options: Any) -> Any:
-            has_array = bool(arguments) and isinstance(arguments[0], Array)
-            if is_maths and not has_array and is_plain(arguments, options):
-                return _on_host.adopted(model(*arguments, **options))
-            if writes and not has_array:
-                if not isinstance(target := options.pop(positional[0], None), Array):
-                    named = {} if target is None else {positional[0]: target}
-                    return model(*arguments, **named, **options)
-                arguments = (target,)
+            if kind == "writes" and not arguments and first_name in options:
+                arguments = (options.pop(first_name),)
+            first = arguments[0] if arguments else options.get(first_name)
+            if not isinstance(first, Array):
+                if kind == "maths" and is_plain(arguments, options):
+                    return _on_host.adopted(model(*arguments, **options))
+                is_numpys = isinstance(first, np.ndarray) and not _nesting.holds(arguments, Array)
+                if kind == "writes" or (kind == "views" and is_numpys):
+                    return model(*arguments, **options)
             try:
-                return on_device(arguments, dict(options))
+                result = on_device(arguments, options)
             except NoDeviceVersionError:
                 pass
-            return _on_host.run(model, *arguments, changes_first=writes, **options)
+            else:
+                is_new = all(result is not each for each in (*arguments, *options.values()))
+                return as_scalar(result) if kind == "maths" and is_new else result
+            return _fall_back(model, arguments, options, kind == "writes")
 
         function.__doc__ = f"As `{model.__module__}.{model.__name__}`. {work.__doc__ or ''}".strip()
         return _named(function, model)
@@ -140,14 +179,19 @@ def _with_model(
 
 def maths(model: Function, arrays: int = 1) -> Callable[[Function], Function]:
     """The first `arrays` arguments arrive as arrays. With numbers alone, it stays on the host."""
-    return _with_model(model, arrays, is_maths=True)
+    return _with_model(model, arrays, "maths")
 
 
 def makes(model: Function, arrays: int = 0) -> Callable[[Function], Function]:
     """As `maths`, but numbers alone give an array at the current place too."""
-    return _with_model(model, arrays, is_maths=False)
+    return _with_model(model, arrays, "makes")
+
+
+def views(model: Function, arrays: int = 0) -> Callable[[Function], Function]:
+    """As `makes`, but a view of NumPy's array is NumPy's, so that a write reaches that."""
+    return _with_model(model, arrays, "views")
 
 
 def writes(model: Function) -> Callable[[Function], Function]:
     """A function that changes its first argument, which NumPy does unless that is an `Array`."""
-    return _with_model(model, 0, is_maths=False, writes=True)
+    return _with_model(model, 0, "writes")

@@ -146,6 +146,7 @@ def einsum(*operands: Any, dtype: Any = None, optimize: Any = False) -> Array:
     is_text = isinstance(operands[0], str)
     text, given = (operands[0], operands[1:]) if is_text else _subscripts_of(operands)
     inputs, arrow, result = text.replace(" ", "").partition("->")
+    require(len(given) > 1 or not isinstance(given[0], np.ndarray))  # It may give a view.
     arrays = [as_array(each) for each in given]
     if inputs.count(",") + 1 != len(arrays):
         raise ShapeError(f"einsum: the subscripts {text!r} do not fit {len(arrays)} operands")
@@ -159,4 +160,5 @@ def einsum(*operands: Any, dtype: Any = None, optimize: Any = False) -> Array:
     terms = _without_broadcast_axes([_without_repeats(each) for each in terms])
     while len(terms) > 1:
         terms = _contract_cheapest(terms, output)
-    return terms[0].summed_to(output).arranged(output)
+    total = terms[0].summed_to(output).arranged(output)
+    return total if len(arrays) == 1 or _core.is_dense(total, False) else total.copy()

@@ -11,18 +11,19 @@ from .. import _casts, _core, _elementwise, _gathering, _on_host, _outputs, _ufu
 from .._base import Array
 from .._dtypes import is_inexact, is_numeric, is_ordered
 from .._operands import WEAK_TYPES
-from ._dispatch import as_array, as_operand, maths, require
+from ._dispatch import as_array, as_operand, maths, require, views
 from ._types import result_type
 
 __all__ = [
-    *("allclose", "angle", "around", "array_equal", "clip", "imag", "isclose", "iscomplex"),
+    *("allclose", "angle", "around", "array_equal", "clip", "fix", "imag", "isclose", "iscomplex"),
     *("isneginf", "isposinf", "isreal", "nan_to_num", "real", "round", "select", "sinc", "where"),
 ]
 
 call = _ufuncs.apply
 
-imag = maths(np.imag)(lambda val: val.imag)
-real = maths(np.real)(lambda val: val.real)
+imag = views(np.imag)(lambda val: as_operand(val).imag)
+real = views(np.real)(lambda val: as_operand(val).real)
+fix = maths(np.fix)(lambda x: call(np.trunc, x))
 iscomplex = maths(np.iscomplex)(lambda x: x.imag != 0)
 isreal = maths(np.isreal)(lambda x: x.imag == 0)
 
@@ -63,9 +64,9 @@ def clip(
     a_min: Any = None,
     a_max: Any = None,
 ) -> Array:
-    require((a_min is None and a_max is None) or (min is None and max is None))
+    require((a_min is None or min is None) and (a_max is None or max is None))
     require(out is None or isinstance(out, Array))
-    bounds = (min, max) if a_min is None and a_max is None else (a_min, a_max)
+    bounds = (min if a_min is None else a_min, max if a_max is None else a_max)
     low, high = (None if each is None else as_operand(each) for each in bounds)
     return _elementwise.clip(a, low, high, out=out)
 
@@ -98,10 +99,12 @@ def isneginf(x: Array) -> Array:
     return x == -math.inf
 
 
-@maths(np.nan_to_num)
+@maths(np.nan_to_num, 0)
 def nan_to_num(
-    x: Array, copy: Any = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
+    x: Any, copy: Any = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
 ) -> Any:
+    require(copy or isinstance(x, Array))
+    x = as_array(x)
     if not is_inexact(x.dtype):
         return x.copy("K") if copy else x
     if x.dtype.kind == "f" and is_numeric(x.dtype):

@@ -19,9 +19,14 @@ from ._dispatch import as_array, as_operand
 
 
 def _key_of(seed: Any) -> int:
+    seed = seed.tolist() if isinstance(seed, Array) else seed
     if isinstance(seed, int | np.integer) and 0 <= seed < 1 << 64:
         return int(seed)
     return int(np.random.default_rng(seed).integers(1 << 64, dtype=np.uint64))
+
+
+def _as_real(parameter: Any) -> Any:
+    return parameter.astype(float, copy=False) if isinstance(parameter, Array) else float(parameter)
 
 
 def _refuse(is_wrong: Any, text: str) -> None:
@@ -43,7 +48,7 @@ class _Draws:
 
     def _drawn(self, draw: Callable[..., Any], size: Any, *given: Any) -> Any:
         """`draw(shape, place, *parameters)`, where the parameters broadcast to the shape."""
-        parameters = [as_operand(each) for each in given]
+        parameters = [_as_real(as_operand(each)) for each in given]
         own = np.broadcast_shapes(*map(np.shape, parameters))
         if size is None and not own:
             return draw((), host, *parameters).item()
@@ -78,7 +83,11 @@ class _Draws:
     def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
         def draw(shape: Any, at: Any, mean: Any, deviation: Any) -> Any:
             _refuse(deviation < 0, "a scale is not negative")
-            if isinstance(mean, Array) or isinstance(deviation, Array):
+            if (
+                isinstance(mean, Array)
+                or isinstance(deviation, Array)
+                or not math.isfinite(mean + deviation)
+            ):
                 return mean + deviation * self._stream.normal(size=shape, place=at)
             return self._stream.normal(mean, deviation, shape, place=at)
 
@@ -86,15 +95,17 @@ class _Draws:
 
     def lognormal(self, mean: Any = 0.0, sigma: Any = 1.0, size: Any = None) -> Any:
         values = self.normal(mean, sigma, size)
-        return np.exp(values) if isinstance(values, Array) else math.exp(values)
+        return np.exp(values) if isinstance(values, Array) else float(np.exp(values))
 
     def exponential(self, scale: Any = 1.0, size: Any = None) -> Any:
-        scale = as_operand(scale)
+        scale = _as_real(as_operand(scale))
         _refuse(scale < 0, "a scale is not negative")
         shares = self.uniform(0.0, 0 * scale + 1.0, size)
         return scale * -np.log1p(-shares)
 
-    def standard_exponential(self, size: Any = None, dtype: Any = float) -> Any:
+    def standard_exponential(
+        self, size: Any = None, dtype: Any = float, method: str = "inv"
+    ) -> Any:
         return -np.log1p(-self.random(size, dtype))
 
     def _integers(self, low: Any, high: Any, size: Any, dtype: Any, endpoint: bool) -> Any:
@@ -103,6 +114,8 @@ class _Draws:
             model = np.random.default_rng(self._next_key()).integers
             return _on_host.run(model, first, end, size, dtype, endpoint)
         bounds = int(first), int(end) + endpoint
+        if size is not None and 0 in _creation.extents_of(size):
+            return _creation.zeros(size, dtype)
         if bounds[0] >= bounds[1]:
             raise ValueError(f"there is no integer from {bounds[0]} up to {bounds[1]}")
         if size is None:
@@ -112,10 +125,13 @@ class _Draws:
     def _order(self, count: int) -> Array:
         return _sorting.argsort(self._stream.integers(1 << 63, size=count))
 
-    def permutation(self, x: Any, axis: int = 0) -> Array:
+    def permutation(self, x: Any, axis: int = 0) -> Any:
         if np.ndim(x) == 0:
             return self._order(operator.index(x))
-        values = as_array(x)
+        try:
+            values = as_array(x)
+        except _fallback.NoDeviceVersionError:
+            return np.random.default_rng(self._next_key()).permutation(x, axis)
         return values.take(self._order(values.shape[axis_of(axis, values.ndim)]), axis, mode="clip")
 
     def shuffle(self, x: Any, axis: int = 0) -> None:
@@ -144,7 +160,13 @@ class _Draws:
         return _sorting.argsort(self.standard_exponential(count) / shares)[:wanted].reshape(shape)
 
     def choice(
-        self, a: Any, size: Any = None, replace: bool = True, p: Any = None, axis: int = 0
+        self,
+        a: Any,
+        size: Any = None,
+        replace: bool = True,
+        p: Any = None,
+        axis: int = 0,
+        shuffle: bool = True,
     ) -> Any:
         """With `p`, it waits to check it."""
         try:
@@ -202,7 +224,7 @@ class RandomState(_Draws):
     def seed(self, seed: Any = None) -> None:
         self._stream = RandomGenerator(_key_of(seed))
 
-    def get_state(self) -> tuple[str, int, int]:
+    def get_state(self, legacy: bool = True) -> tuple[str, int, int]:
         return "Philox4x32-10", self._stream.seed, self._stream.position
 
     def set_state(self, state: tuple[str, int, int]) -> None:

@@ -16,6 +16,7 @@ from ._dispatch import as_array, held, makes, require
 __all__ = [
     *("arange", "diag_indices", "fromfunction", "indices", "ix_", "linspace", "logspace"),
     *("meshgrid", "mgrid", "ogrid", "tri", "tril_indices", "triu_indices"),
+    *("diag_indices_from", "tril_indices_from", "triu_indices_from"),
 ]
 
 
@@ -43,6 +44,8 @@ def arange(
     step = 1 if step is None else step
     require(all(_is_number(each) and not np.iscomplexobj(each) for each in (*bounds, step)))
     require(is_numeric(held(dtype)) and held(dtype).kind != "b" and step != 0)
+    # For integers, NumPy rounds the step rather than each value.
+    require(held(dtype).kind not in "iu" or np.result_type(*bounds, step).kind in "biu")
     return _ranges.arange(*bounds, step, dtype, place=device)
 
 
@@ -161,3 +164,22 @@ def triu_indices(n: int, k: int = 0, m: int | None = None) -> Any:
 @makes(np.diag_indices)
 def diag_indices(n: int, ndim: int = 2) -> tuple[Array, ...]:
     return (_ranges.arange(n),) * ndim
+
+
+def _indices_from(model: Any, of_shape: Callable[..., Any]) -> Any:
+    @makes(model, 1)
+    def function(arr: Array, k: int = 0) -> Any:
+        require(arr.ndim == 2)
+        return of_shape(arr.shape[0], k, arr.shape[1])
+
+    return function
+
+
+tril_indices_from = _indices_from(np.tril_indices_from, tril_indices)
+triu_indices_from = _indices_from(np.triu_indices_from, triu_indices)
+
+
+@makes(np.diag_indices_from, 1)
+def diag_indices_from(arr: Array) -> Any:
+    require(arr.ndim >= 2 and len(set(arr.shape)) == 1)
+    return diag_indices(len(arr), arr.ndim)

@@ -43,6 +43,7 @@ def _parts(arrays: Any, dtype: Any, casting: Any = "same_kind") -> list[Array]:
 def concatenate(
     arrays: Any, /, axis: int | None = 0, *, dtype: Any = None, casting: Any = "same_kind"
 ) -> Array:
+    require(not isinstance(arrays, list | tuple) or all(type(x) not in WEAK_TYPES for x in arrays))
     return _rearranging.concatenate(_parts(arrays, dtype, casting), axis)
 
 

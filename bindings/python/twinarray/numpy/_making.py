@@ -10,13 +10,14 @@ from .. import _core, _creation, _indexing, _nesting, _ranges
 from .._base import Array
 from .._dtypes import is_numeric
 from .._places import PlaceLike, resolve
-from ._dispatch import as_array, converted, held, loading, makes, require
+from . import _dispatch
+from ._dispatch import as_array, converted, held, loading, makes
 
 __all__ = [
     *("array", "asanyarray", "asarray", "ascontiguousarray", "asfortranarray", "astype", "copy"),
     *("empty", "empty_like", "eye", "from_dlpack", "frombuffer", "fromfile", "fromiter", "full"),
     *("full_like", "genfromtxt", "identity", "load", "loadtxt", "ones", "ones_like", "zeros"),
-    "zeros_like",
+    *("require", "zeros_like"),
 ]
 
 fromfile = loading(np.fromfile)
@@ -57,7 +58,7 @@ def asarray(
 
 @makes(np.asanyarray)
 def asanyarray(a: Any, dtype: Any = None, order: Any = None, *, copy: bool | None = None) -> Array:
-    require(type(a) is np.ndarray or not isinstance(a, np.ndarray))
+    _dispatch.require(type(a) is np.ndarray or not isinstance(a, np.ndarray))
     return _from_values(a, dtype, order, copy, None)
 
 
@@ -77,6 +78,14 @@ def ascontiguousarray(a: Any, dtype: Any = None) -> Any:
 @makes(np.asfortranarray)
 def asfortranarray(a: Any, dtype: Any = None) -> Any:
     return array(a, dtype, copy=None, order="F", ndmin=1)
+
+
+@makes(np.require)
+def require(a: Any, dtype: Any = None, requirements: Any = None) -> Array:
+    wanted = {each.upper()[0] for each in requirements or ()}
+    _dispatch.require(wanted <= set("CFAWE") and not wanted >= set("CF"))
+    made = _from_values(a, dtype, next(iter(wanted & set("CF")), None), None, None)
+    return made.copy("K") if "W" in wanted and not made.writable else made
 
 
 @makes(np.copy)
@@ -199,7 +208,7 @@ def eye(
     *,
     device: PlaceLike | None = None,
 ) -> Array:
-    require(is_numeric(held(dtype)))
+    _dispatch.require(is_numeric(held(dtype)))
     return _ranges.eye(N, M, k, held(dtype), order, place=device)
 
 

@@ -19,6 +19,7 @@ __all__ = [
     *("all", "amax", "amin", "any", "argmax", "argmin", "count_nonzero", "cumprod", "cumsum"),
     *("cumulative_prod", "cumulative_sum", "max", "mean", "min", "nanmax", "nanmean", "nanmin"),
     *("nanprod", "nanstd", "nansum", "nanvar", "prod", "ptp", "std", "sum", "var"),
+    *("nanargmax", "nanargmin"),
 ]
 
 reduce = _ufunc_methods.reduce_by_name
@@ -157,6 +158,25 @@ nanprod = _total_of_numbers(np.nanprod, "prod")
 nanmean = _total_of_numbers(np.nanmean, "mean")
 nanmin = _extreme_of_numbers(np.nanmin, "min", math.inf)
 nanmax = _extreme_of_numbers(np.nanmax, "max", -math.inf)
+
+
+def _position_among_numbers(model: Any, name: str, neutral: float) -> Any:
+    @maths(model)
+    def function(a: Array, axis: int | None = None, *, keepdims: bool = False) -> Array:
+        """It waits to check that there is a number."""
+        require(is_ordered(a.dtype))
+        if is_inexact(a.dtype):
+            counts = _is_number(a)
+            if not counts.any(axis).all():
+                raise ValueError("All-NaN slice encountered")
+            a = choose_by(counts, a, neutral)
+        return reduce(name, a, axis, keepdims=keepdims)
+
+    return function
+
+
+nanargmin = _position_among_numbers(np.nanargmin, "argmin", math.inf)
+nanargmax = _position_among_numbers(np.nanargmax, "argmax", -math.inf)
 
 
 @maths(np.nanvar)

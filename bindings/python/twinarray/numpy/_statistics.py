@@ -40,7 +40,9 @@ def average(
         )
     shares = as_array(weights)
     if shares.shape != a.shape:
-        require(isinstance(axis, int) and shares.shape == (a.shape[axis_of(axis, a.ndim)],))
+        require(
+            isinstance(axis, int | np.integer) and shares.shape == (a.shape[axis_of(axis, a.ndim)],)
+        )
         shares = _core.expand_dims(shares, [i for i in range(a.ndim) if i != axis_of(axis, a.ndim)])
     dtype = np.result_type(a.dtype, shares.dtype, *([] if is_inexact(a.dtype) else [float]))
     shares = shares.astype(dtype, copy=False)
@@ -80,8 +82,7 @@ def _quantiles(model: Any, whole: int) -> Any:
     ) -> Array:
         shares = np.asarray(q)
         require(method == "linear" and shares.ndim <= 1 and shares.size)
-        require(shares.dtype.kind == "f" or whole > 1)
-        require(np.all((shares >= 0) & (shares <= whole)))
+        require(shares.dtype.kind in "iuf" and np.all((shares >= 0) & (shares <= whole)))
         ordered, axes = _sorted_first(a, axis)
         # NumPy interpolates between two elements, so that the type is its own.
         dtype = model(np.zeros(2, a.dtype), q if type(q) in WEAK_TYPES else shares).dtype
@@ -92,6 +93,9 @@ def _quantiles(model: Any, whole: int) -> Any:
             for each in (below, below + 1)
         )
         part = (position - below).astype(dtype).reshape(shares.shape + (1,) * (ordered.ndim - 1))
+        if shares.dtype.kind != "f" and whole == 1:  # The least or the greatest, as it is.
+            require(not keepdims)
+            return _or_nan(low, ordered) if is_inexact(dtype) else low
         gap = high - low
         result = _or_nan(choose_by(part < 0.5, low + gap * part, high - gap * (1 - part)), ordered)
         return _core.expand_dims(result, [shares.ndim + i for i in axes]) if keepdims else result

@@ -10,7 +10,15 @@ from .. import _core, _indexing
 from .._base import Array
 from .._places import Device, PlaceLike, current_place, host, resolve
 
-__all__ = ["can_cast", "finfo", "iinfo", "may_share_memory", "result_type", "shares_memory"]
+__all__ = [
+    "can_cast",
+    "finfo",
+    "iinfo",
+    "isscalar",
+    "may_share_memory",
+    "result_type",
+    "shares_memory",
+]
 
 STANDARD_TYPES = (
     *("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
@@ -40,6 +48,11 @@ def finfo(dtype: Any) -> Any:
 def iinfo(int_type: Any) -> Any:
     """As `numpy.iinfo`, of an array too."""
     return np.iinfo(_type_of(int_type))
+
+
+def isscalar(element: Any) -> bool:
+    """As `numpy.isscalar`. A 0-d result that is a scalar in NumPy counts as one."""
+    return _core.is_scalar(element) if isinstance(element, Array) else np.isscalar(element)
 
 
 def may_share_memory(a: Any, b: Any, /, max_work: Any = None) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from .. import _nesting, _on_host, _ufunc_calls, _ufuncs
 from .._base import Array
 from .._fallback import NoDeviceVersionError
-from ._dispatch import as_array, is_plain
+from ._dispatch import as_array, as_scalar, is_plain
 
 
 def _operand(value: Any) -> Any:
@@ -61,7 +61,9 @@ class ufunc:
         if any(each is not None for each in outputs):
             options["out"] = outputs
         result = _ufunc_calls.dispatch(self._model, method, inputs, options)
-        return model(*inputs, **options) if result is NotImplemented else result
+        if result is NotImplemented:
+            return model(*inputs, **options)
+        return result if "out" in options else as_scalar(result)
 
     def reduce(self, array: Any, *more: Any, **options: Any) -> Any:
         names = ("axis", "dtype", "out", "keepdims", "initial", "where")[: len(more)]

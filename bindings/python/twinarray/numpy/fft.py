@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,7 @@ def _frequencies(model: Any, is_real: bool) -> Any:
     def function(
         n: int, d: Any = 1.0, device: PlaceLike | None = None, *, dtype: Any = None
     ) -> Any:
+        n = operator.index(n) if isinstance(n, Array) else n
         require(isinstance(n, int | np.integer) and n > 0)
         with use(device):
             steps = _ranges.arange(n // 2 + 1 if is_real else n)

@@ -15,7 +15,7 @@ from .._dtypes import BLAS_TYPES, is_inexact, is_numeric
 from .._errors import SingularMatrixError
 from .._operands import Axis, axes_of
 from . import _products
-from ._dispatch import as_array, makes, require
+from ._dispatch import as_array, makes, maths, require
 from ._others import looking_in
 
 __all__ = list(np.linalg.__all__)
@@ -30,7 +30,7 @@ def diagonal(x: Array, /, *, offset: int = 0) -> Array:
     return x.diagonal(offset, -2, -1).as_read_only()
 
 
-@makes(np.linalg.trace, 1)
+@maths(np.linalg.trace, 1)
 def trace(x: Array, /, *, offset: int = 0, dtype: Any = None) -> Any:
     return _products.trace(x, offset, -2, -1, dtype)
 
@@ -52,7 +52,7 @@ def tensordot(x1: Array, x2: Array, /, *, axes: Any = 2) -> Array:
     return _linalg.tensordot(x1, x2, axes)
 
 
-@makes(np.linalg.vecdot, 2)
+@maths(np.linalg.vecdot, 2)
 def vecdot(x1: Array, x2: Array, /, *, axis: int = -1) -> Any:
     return _products.vecdot(x1, x2, axis=axis)
 
@@ -79,7 +79,7 @@ def _euclidean(x: Array, axes: Axis, keepdims: bool) -> Array:
     return _reductions.reduce("norm", x, axes, dtype=real, keepdims=keepdims)
 
 
-@makes(np.linalg.vector_norm, 1)
+@maths(np.linalg.vector_norm, 1)
 def vector_norm(x: Array, /, *, axis: Axis = None, keepdims: bool = False, ord: Any = 2) -> Array:
     require(not isinstance(ord, str))
     x = _for_norm(x)
@@ -105,12 +105,12 @@ def _of_matrices(x: Array, ord: Any, axes: tuple[int, ...], keepdims: bool) -> A
     return found if keepdims else _core.squeeze(found, axes)
 
 
-@makes(np.linalg.matrix_norm, 1)
+@maths(np.linalg.matrix_norm, 1)
 def matrix_norm(x: Array, /, *, keepdims: bool = False, ord: Any = "fro") -> Array:
     return _of_matrices(x, ord, axes_of((-2, -1), x.ndim), keepdims)
 
 
-@makes(np.linalg.norm, 1)
+@maths(np.linalg.norm, 1)
 def norm(x: Array, ord: Any = None, axis: Axis = None, keepdims: bool = False) -> Any:
     axes = axes_of(range(x.ndim) if axis is None else axis, x.ndim)
     if len(axes) == 1 or (axis is None and ord is None):
@@ -162,7 +162,7 @@ def slogdet(a: Array) -> SlogdetResult:
     return SlogdetResult(*map(_creation.asarray, parts))
 
 
-@makes(np.linalg.det, 1)
+@maths(np.linalg.det, 1)
 def det(a: Array) -> Array:
     """It waits for the pivots."""
     sign, size, dtype = _log_determinant(a)

@@ -14,6 +14,12 @@ _shared = RandomState()
 ranf = sample = _shared.random_sample
 
 
+def seed(seed: Any = None) -> None:
+    """Seeds NumPy's own functions too, from which other libraries draw."""
+    _shared.seed(seed)
+    np.random.seed(seed.tolist() if hasattr(seed, "tolist") else seed)
+
+
 def default_rng(seed: Any = None) -> Generator:
     """A generator from whatever seeds one of NumPy's. One of ours is returned as it is."""
     return seed if isinstance(seed, Generator) else Generator(seed)
