@@ -17,6 +17,8 @@ class block_cache {
   static constexpr index largest_block = 256 * KiB;
   static constexpr std::size_t most_blocks = 16;
 
+  [[nodiscard]] bool has_room() const noexcept { return count_ < most_blocks; }
+
   /// The newest block of `bytes`, or null.
   [[nodiscard]] std::byte* take(index bytes) noexcept {
     for (std::size_t i = count_; i-- > 0;) {
@@ -28,7 +30,7 @@ class block_cache {
   /// Gives the block that the caller must free instead: null, the oldest, or `data` itself.
   [[nodiscard]] std::byte* keep(std::byte* data, index bytes) noexcept {
     if (bytes == 0 || bytes > largest_block) return data;
-    std::byte* const oldest = count_ == most_blocks ? remove(0) : nullptr;
+    std::byte* const oldest = has_room() ? nullptr : remove(0);
     blocks_[count_++] = {data, bytes};
     return oldest;
   }

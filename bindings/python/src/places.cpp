@@ -56,8 +56,10 @@ held_place borrow_stream(std::uintptr_t native, nb::handle owner) {
 void follow_context_place() {
   const nb::object set = context_place();
   const held_place* const wanted = set.is_none() ? nullptr : nb::inst_ptr<held_place>(set);
-  if (wanted != nullptr && chosen && chosen->held.at == wanted->at &&
-      chosen->held.owner == wanted->owner) {
+  const bool is_chosen = chosen.has_value();
+  if (wanted == nullptr
+          ? !is_chosen
+          : is_chosen && chosen->held.at == wanted->at && chosen->held.owner == wanted->owner) {
     return;
   }
   // Dropping a stream's owner may run Python code, so that comes last.

@@ -23,6 +23,7 @@ open_scope::open_scope(array_ref array, access_mode mode, held_place at, source_
       at_(std::move(at)),
       opened_at_(where),
       read_only_(mode == access_mode::read),
+      brought_data_(!at_.at.is_host() && detail::status_of(array_, at_.at) != status::synchronized),
       access_(array_, mode, at_.at, where) {}
 
 open_scope::~open_scope() {

@@ -27,6 +27,8 @@ class open_scope {
   [[nodiscard]] const detail::access& access() const noexcept { return access_; }
   [[nodiscard]] const held_place& at() const noexcept { return at_; }
   [[nodiscard]] element_type type() const noexcept { return array_->type; }
+  /// Whether opening it had to bring elements to a device.
+  [[nodiscard]] bool brought_data() const noexcept { return brought_data_; }
   [[nodiscard]] bool is_read_only() const noexcept { return read_only_; }
 
  private:
@@ -40,6 +42,7 @@ class open_scope {
   held_place at_;
   source_line opened_at_;
   bool read_only_;
+  bool brought_data_;
   std::mutex joining_;
   std::vector<guest_stream> guests_;
   detail::access access_;

@@ -195,6 +195,7 @@ void add_scopes(nb::module_& core) {
       .def("__enter__", enter_scope)
       .def("__exit__", [](scope_object& s, const nb::args& /*exception*/) { s.close(); })
       .def("_place", [](const scope_object& s) { return s.get().at(); })
+      .def("_brought_data", [](const scope_object& s) { return s.get().brought_data(); })
       .def("_interface", &scope_object::interface)
       .def("_keep_memory", &scope_object::keep_memory)
       .def("_numpy_view", &scope_object::numpy_view)

@@ -62,7 +62,7 @@ def consumer_place(memory: _core.Place, stream: int | None) -> _core.Place | Non
 def settle(scope: _core.ScopeBase, stream: int | None) -> None:
     """A consumer that names no stream relies on its user to have synchronised, but opening the
     scope may have started an upload since."""
-    if stream == NO_STREAM:
+    if stream == NO_STREAM and scope._brought_data():
         scope._place().synchronize()
 
 

@@ -133,15 +133,18 @@ std::byte* cuda_backend::allocate(stream_handle stream, index bytes) {
 
 void cuda_backend::deallocate(stream_handle stream, std::byte* data, index bytes) {
   if (is_lost()) return;
-  call_on(stream, "freeing", [&] {
-    {
-      const std::scoped_lock lock(caches_mutex_);
-      if (const auto cache = caches_.find(stream); cache != caches_.end()) {
-        data = cache->second.keep(data, bytes);
-      }
+  const auto keep = [&](bool may_displace) {
+    const std::scoped_lock lock(caches_mutex_);
+    const auto cache = caches_.find(stream);
+    if (cache != caches_.end() && (may_displace || cache->second.has_room())) {
+      data = cache->second.keep(data, bytes);
     }
-    return data != nullptr ? cudaFreeAsync(data, as_stream(stream)) : cudaSuccess;
-  });
+    return data == nullptr;
+  };
+  if (keep(false)) return;
+  // Another block is displaced only once it is known that no capture forbids freeing it.
+  call_on(stream, "freeing",
+          [&] { return keep(true) ? cudaSuccess : cudaFreeAsync(data, as_stream(stream)); });
 }
 
 void cuda_backend::trim() {

@@ -8,23 +8,19 @@
 
 namespace twin::detail::cuda {
 
-namespace {
-
-shared_library exact_version(const char* name, int major) {
-  return {fmt::format("lib{}.so.{}", name, major), TWIN_CUDA_LIBRARY_FOLDER,
+shared_library toolkit_file(const std::string& file) {
+  return {file, TWIN_CUDA_LIBRARY_FOLDER,
           "it comes with the CUDA toolkit, and with Python's extras twinarray[cuda13] and "
           "twinarray[cuda12]: install one, or add its folder to LD_LIBRARY_PATH"};
 }
 
-}  // namespace
-
 shared_library toolkit_library(const char* name, int major) {
   try {
-    return exact_version(name, major);
+    return toolkit_file(fmt::format("lib{}.so.{}", name, major));
   } catch (const device_error& wanted) {
     if constexpr (CUDART_VERSION / 1000 != 13) throw;
     try {
-      return exact_version(name, major - 1);
+      return toolkit_file(fmt::format("lib{}.so.{}", name, major - 1));
     } catch (const device_error&) {
       throw wanted;
     }

@@ -50,6 +50,8 @@ class nvrtc {
     int minor = 0;
     int count = 0;
     check(give_version(&major, &minor));
+    // NVRTC opens this by its name alone, which the loader does not find in a wheel's folder.
+    toolkit_file(fmt::format("libnvrtc-builtins.so.{}.{}", major, minor));
     check(count_targets(&count));
     capabilities_.resize(static_cast<std::size_t>(count));
     check(list_targets(capabilities_.data()));
