@@ -26,6 +26,12 @@ shared_library open_nvrtc() try {
       cause.what(), CUDART_VERSION / 1000);
 }
 
+/// NVRTC opens this library by its name alone, which the loader does not find in a wheel's folder.
+void load_builtins(int major, int minor) try {
+  toolkit_file(fmt::format("libnvrtc-builtins.so.{}.{}", major, minor));
+} catch (const device_error&) {  // NOLINT(bugprone-empty-catch): NVRTC finds it, or says so
+}
+
 class nvrtc {
  public:
   nvrtc() {
@@ -50,8 +56,7 @@ class nvrtc {
     int minor = 0;
     int count = 0;
     check(give_version(&major, &minor));
-    // NVRTC opens this by its name alone, which the loader does not find in a wheel's folder.
-    toolkit_file(fmt::format("libnvrtc-builtins.so.{}.{}", major, minor));
+    load_builtins(major, minor);
     check(count_targets(&count));
     capabilities_.resize(static_cast<std::size_t>(count));
     check(list_targets(capabilities_.data()));
