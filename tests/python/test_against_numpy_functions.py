@@ -306,4 +306,4 @@ def test_rounding_to_decimals(device, dtype):
 def test_clip_takes_missing_and_distant_bounds(device):
     x = special_values("uint8")
     for bounds in (None, 7), (2, None), (None, None), (-1, 300), (3, 300), (2.5, 7), (9, 2):
-        assert_matches(np.clip(on_device(x), *bounds), np.clip(x, *bounds))
+        assert_matches(on_device(x).clip(*bounds), np.clip(x, *bounds))

@@ -205,7 +205,7 @@ def test_degrees_of_freedom(device):
     x = small_values("float64", (3, 4))
     for name, ddof in itertools.product(["var", "std"], [1, 1.5, 4, 5]):
         with nothing_comes_down():
-            result = getattr(np, name)(on_device(x), axis=1, ddof=ddof)
+            result = getattr(on_device(x), name)(axis=1, ddof=ddof)
         assert_matches(result, getattr(np, name)(x, axis=1, ddof=ddof), ulps=4)
 
 

@@ -153,7 +153,7 @@ nb::object scope_object::numpy_view() {
 void add_scope_openers(nb::class_<array_handle>& type) {
   constexpr int flags = METH_VARARGS | METH_KEYWORDS;
   const auto as_method = [](PyCFunctionWithKeywords function) {
-    return reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(function));
+    return reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(function));
   };
   // Unlike nanobind's methods, these have a signature that `inspect` can read.
   static std::array<PyMethodDef, 3> methods{{
