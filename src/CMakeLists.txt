@@ -18,6 +18,7 @@ target_link_libraries(twin_core PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS
 
 target_sources(twin_core PRIVATE
   base/biased_mutex.cpp
+  base/deferral.cpp
   base/environment.cpp
   base/geometry.cpp
   base/heap_reserve.cpp

@@ -119,6 +119,8 @@ twin_result twin_stats(twin_transfer_stats* stats) {
                  [&](const call& from) { *from.required(stats, "stats") = in_c(twin::stats()); });
 }
 
+int64_t twin_launch_count() { return twin::launch_count(); }
+
 twin_result twin_array_stats(const twin_array* array, twin_transfer_stats* stats) {
   return guarded(__func__, [&](const call& from) {
     *from.required(stats, "stats") = in_c(twin::detail::stats_of(input(from, array)));

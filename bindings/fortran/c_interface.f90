@@ -321,6 +321,9 @@ module twinarray_c_interface
       import
       type(twin_transfer_stats), intent(out) :: stats
     end function
+    integer(c_int64_t) function c_launch_count() bind(c, name="twin_launch_count")
+      import
+    end function
     integer(c_int32_t) function c_array_stats(array, stats) bind(c, name="twin_array_stats")
       import
       type(c_ptr), value :: array

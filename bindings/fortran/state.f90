@@ -4,7 +4,8 @@ module twinarray_state
   implicit none (type, external)
   private
   public :: twin_status, twin_prefetch, twin_force_copy_to, twin_pin, twin_release, &
-    twin_keep_address, twin_attach, twin_detach, twin_copy, twin_stats, twin_version
+    twin_keep_address, twin_attach, twin_detach, twin_copy, twin_stats, twin_launch_count, &
+    twin_version
 
   interface twin_copy
     module procedure copy_array
@@ -123,6 +124,11 @@ contains
     else
       call finish(c_stats(stats))
     end if
+  end function
+
+  !> The passes over arrays that the library's maths has started so far, on any device.
+  integer(c_int64_t) function twin_launch_count()
+    twin_launch_count = c_launch_count()
   end function
 
   !> The library's version, as "major.minor.patch".

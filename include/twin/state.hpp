@@ -69,8 +69,11 @@ class kept_address {
   std::shared_ptr<void> hold_;
 };
 
-/// The totals of the whole program so far.
+/// The totals of the whole program so far. It starts the deferred results.
 TWIN_API transfer_stats stats();
+
+/// The passes over arrays that the library's maths has started so far, on any device.
+TWIN_API std::int64_t launch_count() noexcept;
 
 /// Text for people to read. A status goes by its enumerator's name.
 TWIN_API const char* to_string(status value) noexcept;

@@ -312,6 +312,9 @@ typedef struct twin_transfer_stats {
 TWIN_API twin_result twin_stats(twin_transfer_stats* stats);
 TWIN_API twin_result twin_array_stats(const twin_array* array, twin_transfer_stats* stats);
 
+/// The passes over arrays that the library's maths has started so far, on any device.
+TWIN_API int64_t twin_launch_count(void);
+
 // Copies. Types and shapes must agree, layouts need not, and overlap behaves as memmove. With a
 // null `place`, a copy returns once raw memory may be used. Otherwise it is ordered on that stream,
 // and raw memory must stay alive and unchanged until the stream has passed it.

@@ -17,6 +17,12 @@ namespace {
 
 storage& owner_of(const array_ref& array) noexcept { return *view_of(*array).owner; }
 
+/// The storage, for a question that must see deferred work as done.
+storage& settled(const array_ref& array) {
+  owner_of(array).settle_deferred();
+  return owner_of(array);
+}
+
 /// The layout that the caller's strides are nearest to. Throws shape_error unless each stride
 /// clears all the smaller ones, which is what shows that no two elements share an address.
 layout layout_of_strides(std::span<const index> extents, const index* strides) {
@@ -129,11 +135,11 @@ void get_stamped_element(const array_state& array, const index* at, void* value,
 bool has_gaps(const array_ref& array) noexcept { return !view_of(*array).fills_cover; }
 
 status status_of(const array_ref& array, const place& at) {
-  return owner_of(array).status_at(view_of(*array), at);
+  return settled(array).status_at(view_of(*array), at);
 }
 
-array_info info_of(const array_ref& array) { return owner_of(array).info(view_of(*array)); }
-transfer_stats stats_of(const array_ref& array) { return owner_of(array).stats().stats(); }
+array_info info_of(const array_ref& array) { return settled(array).info(view_of(*array)); }
+transfer_stats stats_of(const array_ref& array) { return settled(array).stats().stats(); }
 std::string label_of(const array_ref& array) { return owner_of(array).stats().label(); }
 
 void set_label(const array_ref& array, std::string label) {
@@ -141,21 +147,21 @@ void set_label(const array_ref& array, std::string label) {
 }
 
 void prefetch(const array_ref& array, const place& at, source_line where) {
-  owner_of(array).scopes().prefetch(view_of(*array), at, wanted::stale, where);
+  settled(array).scopes().prefetch(view_of(*array), at, wanted::stale, where);
 }
 
 void force_copy_to(const array_ref& array, const place& at, source_line where) {
-  owner_of(array).scopes().prefetch(view_of(*array), at, wanted::all, where);
+  settled(array).scopes().prefetch(view_of(*array), at, wanted::all, where);
 }
 
 bool pin(const array_ref& array, const place& at) { return owner_of(array).pin(at); }
 
 void release(const array_ref& array, const place& at, source_line where) {
-  owner_of(array).release(at, where);
+  settled(array).release(at, where);
 }
 
 std::shared_ptr<void> keep_address(const array_ref& array, const place& at) {
-  owner_of(array).hold(at);
+  owner_of(array).keep_address(at);
   return {nullptr, [array, device = memory_owner(at)](void*) { owner_of(array).let_go(device); }};
 }
 

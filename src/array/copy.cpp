@@ -148,20 +148,25 @@ void copy_with_array(const array_ref& array, access_mode mode, const copy_side& 
   const bool writing = mode != access_mode::read;
   const index size = array->type.size;
   const operand only{array, mode};
-  run_operation(name, {&only, 1}, open_at, where, [&](std::span<const access> scopes) {
-    // A scope on the host orders no stream, so there the copy is finished before the scope closes.
-    const bool on_host = memory_owner(open_at) == nullptr;
-    device_state* const other_device = device_holding(other.memory.space);
-    const place other_place =
-        at != nullptr ? *at : (other_device ? place_on(*other_device) : open_at);
-    if (other_place != open_at) queue_of(other_place).begin_work();
-    const queue& on = queue_of(on_host ? other_place : open_at);
-    if (&on != &queue_of(other_place)) on.follow(queue_of(other_place).marked_fence());
+  run_operation(
+      name, {&only, 1}, open_at, where,
+      [&](std::span<const access> scopes) {
+        // A scope on the host orders no stream, so there the copy is finished before the scope
+        // closes.
+        const bool on_host = memory_owner(open_at) == nullptr;
+        device_state* const other_device = device_holding(other.memory.space);
+        const place other_place =
+            at != nullptr ? *at : (other_device ? place_on(*other_device) : open_at);
+        if (other_place != open_at) queue_of(other_place).begin_work();
+        const queue& on = queue_of(on_host ? other_place : open_at);
+        if (&on != &queue_of(other_place)) on.follow(queue_of(other_place).marked_fence());
 
-    const copy_side own = side_of(scopes[0], size);
-    copy_and_count(writing ? other : own, writing ? own : other, size, on, at == nullptr || on_host,
-                   writing && !on_host, {where, &view_of(*array).owner->stats()});
-  });
+        const copy_side own = side_of(scopes[0], size);
+        copy_and_count(writing ? other : own, writing ? own : other, size, on,
+                       at == nullptr || on_host, writing && !on_host,
+                       {where, &view_of(*array).owner->stats()});
+      },
+      pass_kind::transfer);
 }
 
 /// Copies a view with gaps to untracked memory without moving the gaps, if `read_in_place` can.
@@ -181,10 +186,21 @@ bool copy_without_gaps(const array_ref& from, const copy_side& target, const Pla
   return read_in_place(from, device_holding(target.memory.space), std::cref(copy_part));
 }
 
+/// Copies a deferred result by computing it in the target. Null for any other array.
+array_ref computed_into(const array_ref& from, const array_ref* to, const place* at,
+                        source_line where) {
+  const std::shared_ptr<deferred_work> work = view_of(*from).owner->deferred();
+  return work ? work->compute_into(from, to, at, where) : nullptr;
+}
+
 }  // namespace
 
 void copy(const copy_end& from, const copy_end& to, index element_size, const place* at,
           source_line where) {
+  if (from.array != nullptr && to.array != nullptr &&
+      computed_into(*from.array, to.array, at, where)) {
+    return;
+  }
   const operand_reservation reserved{reading(from.array), writing(to.array)};
   check_shapes(from, to);
   if (geometry_of(to).size() == 0) return;
@@ -252,6 +268,7 @@ void read_values(const array_ref& array, void* out, source_line where) {
 }
 
 array_ref clone(const array_ref& array, source_line where) {
+  if (array_ref result = computed_into(array, nullptr, nullptr, where)) return result;
   const operand_reservation reserved{reading(array)};
   array_ref result = make_array(array->type, array->elements.dimensions(), array->layout, where);
   if (array->elements.size() == 0) return result;

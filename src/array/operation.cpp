@@ -22,7 +22,7 @@ class held_operands {
   void hold_all(const place& at) {
     for (; held_ < operands_.size(); ++held_) {
       if (!needs_memory(held_)) continue;
-      const auto& [array, mode] = operands_[held_];
+      const auto& [array, mode, named_at] = operands_[held_];
       view_of(*array).owner->hold(at, mode == access_mode::overwrite ? array->elements.size() : 0);
     }
   }
@@ -49,7 +49,8 @@ class held_operands {
 }  // namespace
 
 void run_operation(const char* name, std::span<const operand> operands, const place& at,
-                   source_line where, const std::function<void(std::span<const access>)>& enqueue) {
+                   source_line where, const std::function<void(std::span<const access>)>& enqueue,
+                   pass_kind kind) {
   assert(operand_reservation::is_held());
   std::vector<std::optional<access>> opening(operands.size());
   std::vector<access> scopes;
@@ -61,9 +62,9 @@ void run_operation(const char* name, std::span<const operand> operands, const pl
       for (const bool outputs : {false, true}) {
         for (std::size_t i = 0; i < operands.size(); ++i) {
           // An output that does not fill its box is read too, so it opens with the inputs.
-          const auto& [array, mode] = operands[i];
+          const auto& [array, mode, named_at] = operands[i];
           if (outputs == (mode == access_mode::overwrite && view_of(*array).fills_cover)) {
-            opening[i].emplace(array, mode, at, where, name);
+            opening[i].emplace(array, mode, at, named_at != nullptr ? *named_at : where, name);
           }
         }
       }
@@ -77,6 +78,7 @@ void run_operation(const char* name, std::span<const operand> operands, const pl
     for (auto it = scopes.rbegin(); it != scopes.rend(); ++it) it->abandon();
     throw;
   }
+  if (kind == pass_kind::maths) record_launch(where);
 }
 
 bool may_alias(const array_ref& a, const array_ref& b) noexcept {

@@ -9,14 +9,19 @@ namespace twin::detail {
 struct operand {
   array_ref array;
   access_mode mode = access_mode::read;
+  const source_line* named_at = nullptr;  ///< Where its transfers are charged, if not at the call.
 };
+
+/// Whether an operation counts as one of the maths' launches.
+enum class pass_kind : std::uint8_t { maths, transfer };
 
 /// Runs one library operation at `at`. It allocates for every operand, opens those that are read,
 /// then those that are overwritten, and calls `enqueue` with the scopes in the operands' order. If
 /// anything throws before `enqueue` has written, every array keeps its values. The caller must have
 /// an `operand_reservation`.
 void run_operation(const char* name, std::span<const operand> operands, const place& at,
-                   source_line where, const std::function<void(std::span<const access>)>& enqueue);
+                   source_line where, const std::function<void(std::span<const access>)>& enqueue,
+                   pass_kind kind = pass_kind::maths);
 
 /// Whether two views may share an element: one storage, and boxes that overlap.
 bool may_alias(const array_ref& a, const array_ref& b) noexcept;

@@ -12,6 +12,24 @@ constinit thread_local const operand_reservation* outermost = nullptr;
 
 operand_reservation::operand_reservation(std::span<const use> uses) {
   if (outermost != nullptr) return;
+  for (;;) {
+    take(uses);
+    deferrals::obstacle found;
+    for (const use& each : uses) {
+      if (each.array == nullptr || found) continue;
+      const storage_view& view = view_of(*each.array);
+      found = view.owner->deferred_before(view, each.writes, each.expected);
+    }
+    if (!found) break;
+    // That work reserves other storages, so it would break their order to hold these meanwhile.
+    held_.clear();
+    found.clear(unfused::needed_whole);
+  }
+  outermost = this;
+}
+
+void operand_reservation::take(std::span<const use> uses) {
+  parts_.clear();
   parts_.reserve(uses.size());
   held_ = std::vector<std::optional<access_gate::reservation>>(uses.size());
   const auto owner_of = [](const use& each) {
@@ -33,7 +51,6 @@ operand_reservation::operand_reservation(std::span<const use> uses) {
     next->reserve(std::span(parts_).subspan(first), held_[first]);
     last = next;
   }
-  outermost = this;
 }
 
 operand_reservation::~operand_reservation() {

@@ -21,12 +21,14 @@ class operand_reservation {
   struct use {
     const array_state* array = nullptr;
     bool writes = false;
+    const deferred_work* expected = nullptr;  ///< Its own work, if the caller sees to that.
   };
 
   /// For an operation on arrays that no other thread can reach yet.
   operand_reservation() : operand_reservation(std::span<const use>()) {}
 
-  /// May wait for other threads' operations.
+  /// May wait for other threads' operations. It first starts the deferred work that is to compute
+  /// an operand, or to read what is written, and throws what that throws.
   explicit operand_reservation(std::span<const use> uses);
   operand_reservation(std::initializer_list<use> uses)
       : operand_reservation(std::span(uses.begin(), uses.size())) {}
@@ -39,6 +41,8 @@ class operand_reservation {
   static bool is_held() noexcept;
 
  private:
+  void take(std::span<const use> uses);
+
   std::vector<access_gate::reservation::part> parts_;          ///< Grouped by storage.
   std::vector<std::optional<access_gate::reservation>> held_;  ///< At each group's first part.
 };

@@ -8,6 +8,7 @@
 #include <set>
 #include <tuple>
 
+#include "base/heap_reserve.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
 
@@ -58,6 +59,7 @@ class ledger {
 
   fork_safe_mutex mutex;
   transfer_stats total;
+  std::atomic<index> launches{0};
   std::atomic<std::uint64_t> epoch{1};
   std::vector<ledger_row> rows;
   std::deque<ledger_span> spans;
@@ -101,7 +103,19 @@ namespace {
 
 ledger& the_ledger() {
   assert(!spin_mutex::is_any_held());
-  return immortal<ledger>();
+  ledger* found = nullptr;
+  finish_despite_bad_alloc([&] { found = &immortal<ledger>(); });
+  return *found;
+}
+
+template <class Change>
+void tally_launches(source_line where, const Change& change) noexcept {
+  auto& book = the_ledger();
+  const std::scoped_lock lock(book.mutex);
+  try {
+    change(book.rows[book.position_of({where})].launches);
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the work has been enqueued
+  }
 }
 
 }  // namespace
@@ -150,6 +164,22 @@ void record_wait(const origin& from) noexcept {
   auto& book = the_ledger();
   const std::scoped_lock lock(book.mutex);
   book.count(from, [](transfer_stats& stats) { ++stats.host_waits; });
+}
+
+launch_tally& launch_tally::operator+=(const launch_tally& more) noexcept {
+  count += more.count;
+  std::ranges::transform(unfused, more.unfused, unfused.begin(), std::plus());
+  return *this;
+}
+
+void record_launch(source_line where) noexcept {
+  ++the_ledger().launches;
+  tally_launches(where, [](launch_tally& tally) { ++tally.count; });
+}
+
+void record_unfused(source_line where, unfused why) noexcept {
+  tally_launches(where,
+                 [&](launch_tally& tally) { ++tally.unfused[static_cast<std::size_t>(why)]; });
 }
 
 void record_waste(const origin& from, waste what, index count, index bytes,
@@ -215,7 +245,10 @@ void reset_ledger() {
 
 }  // namespace twin::detail
 
+std::int64_t twin::launch_count() noexcept { return detail::the_ledger().launches; }
+
 twin::transfer_stats twin::stats() {
+  detail::start_deferred_work();
   auto& book = detail::the_ledger();
   const std::scoped_lock lock(book.mutex);
   return book.total;

@@ -1,9 +1,10 @@
 #pragma once
 
 // Counts transfers and waits: for the program, for each storage, and for each source line. One lock
-// guards it all, so nothing here belongs on a path that neither moves data nor waits, or under
-// a spin lock.
+// guards it all, so nothing here belongs on a path that neither moves data, launches nor waits, or
+// under a spin lock.
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <twin/shape.hpp>
@@ -11,6 +12,7 @@
 #include <twin/state.hpp>
 #include <vector>
 
+#include "base/deferral.hpp"
 #include "base/spin_mutex.hpp"
 
 namespace twin::detail {
@@ -76,6 +78,18 @@ struct kept_line {
 void record_transfer(const origin& from, direction way, index bytes) noexcept;
 void record_wait(const origin& from) noexcept;
 
+/// One pass of the maths; a result that takes a pass of its own. Both are charged to no array.
+void record_launch(source_line where) noexcept;
+void record_unfused(source_line where, unfused why) noexcept;
+
+/// The passes that one source line started.
+struct launch_tally {
+  index count = 0;
+  std::array<index, unfused_reasons> unfused{};  ///< The line's results that were not fused.
+
+  launch_tally& operator+=(const launch_tally& more) noexcept;
+};
+
 /// Notes `count` cases of a waste, of `bytes` in all. `partner` is a second line that had a part.
 void record_waste(const origin& from, waste what, index count, index bytes,
                   const source_line* partner = nullptr);
@@ -105,6 +119,7 @@ struct ledger_row {
   std::vector<timed_traffic> traffic;
   index timed_waits = 0;
   index wait_time = 0;
+  launch_tally launches;
 };
 
 /// Stands for a row after its storage has gone. It means nothing after a reset.

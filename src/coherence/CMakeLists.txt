@@ -17,6 +17,7 @@ target_sources(twin_core PRIVATE
   scope_io.cpp
   storage.cpp
   storage_context.cpp
+  storage_deferrals.cpp
   touched_pages.cpp
   use_list.cpp
   waste_watch.cpp

@@ -50,10 +50,10 @@ index element_io::locate(const storage_view& view, const index* at) const {
 
 [[gnu::noinline]] void element_io::admit(lock& held, const storage_view& view, const index* at,
                                          access_mode mode, source_line location) {
-  for (;; context_.gate.await_change(held)) {
+  for (;;) {
     const scope_entry request{context_.shape().box_at(locate(view, at)), mode,
                               place_key::of(twin::host), location, element_operation(mode)};
-    if (context_.gate.must_wait(request)) continue;
+    if (context_.yield_to_others(held, request)) continue;
     context_.require_no_conflict(request);
     return;
   }
@@ -69,7 +69,9 @@ bool element_io::is_out_of_date(const proxy_age& age) const noexcept {
 
 [[gnu::flatten]] std::uint64_t element_io::stamp(const storage_view& view, const index* at) {
   if (const auto section = context_.gate.try_read()) {
-    if (offset_in(view.elements, at) >= 0) return context_.state.stamp();
+    if (offset_in(view.elements, at) >= 0 && !context_.deferred.is_pending()) {
+      return context_.state.stamp();
+    }
   }
   return stamp_locked(view, at);
 }
@@ -77,7 +79,9 @@ bool element_io::is_out_of_date(const proxy_age& age) const noexcept {
 [[gnu::noinline]] std::uint64_t element_io::stamp_locked(const storage_view& view,
                                                          const index* at) {
   lock held = context_.gate.enter();
-  static_cast<void>(locate(view, at));
+  do {  // Starting the storage's own work changes the stamp.
+    static_cast<void>(locate(view, at));
+  } while (context_.start_deferred(held, nullptr, false));
   const std::uint64_t now = context_.state.stamp();
   access_gate::leave_after_read(held);
   return now;
@@ -141,7 +145,9 @@ bool element_io::try_get_from_run(const storage_view& view, const index* at, voi
                                                                const index* at, void* value,
                                                                source_line location,
                                                                const proxy_age* age) {
-  if (!try_get_unlocked(view, at, age != nullptr ? &age->stamp : nullptr,
+  // A storage whose work is deferred has no run of values, so only this way must ask.
+  if (context_.deferred.is_pending() ||
+      !try_get_unlocked(view, at, age != nullptr ? &age->stamp : nullptr,
                         [&](index offset) { return try_peek(offset, value); })) {
     get_locked(view, at, value, location, age);
   }
@@ -152,7 +158,9 @@ bool element_io::try_get_from_run(const storage_view& view, const index* at, voi
                                               const proxy_age* age) {
   lock held = context_.gate.enter();
   for (;;) {
-    if (!context_.gate.admits_any_read()) admit(held, view, at, access_mode::read, location);
+    if (!context_.gate.admits_any_read() || context_.deferred.is_pending()) {
+      admit(held, view, at, access_mode::read, location);
+    }
     if (age != nullptr && is_out_of_date(*age)) {
       fail<access_error>(
           "twin: the element of {} taken at {} is a proxy, not a value, and the array has been "
@@ -192,7 +200,9 @@ bool element_io::try_read_host(lock& held, index offset, void* value, source_lin
   lock held = context_.gate.enter();
   if (context_.state.log().is_full()) moves().deliver_all(held, location);
   do {
-    if (!context_.gate.admits_any_write()) admit(held, view, at, access_mode::overwrite, location);
+    if (!context_.gate.admits_any_write() || context_.deferred.any()) {
+      admit(held, view, at, access_mode::overwrite, location);
+    }
   } while (!try_write(held, locate(view, at), value, location));
 }
 

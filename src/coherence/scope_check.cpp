@@ -265,6 +265,7 @@ void scope_check::find_unwritten(const window& part) const {
 }  // namespace twin::detail
 
 std::int64_t twin::finish_checks() {
+  detail::start_deferred_work();
   detail::scope_check::conclude_all();
   return detail::mistakes_reported();
 }

@@ -56,8 +56,7 @@ index place_view(const grid& shape, const replica_memory& memory, geometry& elem
   lock held = context_.gate.enter();
   if (context_.state.validity().size() > defragment_at_) defragment(held, location);
   scope_entry scope{view.cover, mode, place_key::of(at), location, operation};
-  while (context_.gate.must_wait(scope)) {
-    context_.gate.await_change(held);
+  while (context_.yield_to_others(held, scope)) {
     scope.region = view.cover;  // It may have been resized.
   }
   const replica& target = replicas_.on(device);
@@ -170,10 +169,7 @@ void scope_io::prefetch(const storage_view& view, const place& at, wanted which,
   if (context_.state.validity().size() > defragment_at_) defragment(held, location);
   scope_entry scope{view.cover, access_mode::read, place_key::of(at), location,
                     forced ? "twin::force_copy_to" : "twin::prefetch"};
-  while (gate.must_wait(scope)) {
-    gate.await_change(held);
-    scope.region = view.cover;
-  }
+  while (context_.yield_to_others(held, scope)) scope.region = view.cover;
   const replica& target = replicas_.on(device);
   scope.replica = target.bit;
   if (const scope_entry* writer = gate.scopes().find([&](const scope_entry& open) {

@@ -52,7 +52,7 @@ void storage::resize(const storage_view& view, index extent, bool only_reserve,
                      source_line location) {
   const char* const operation = only_reserve ? "twin::reserve" : "twin::resize";
   lock held = context_.gate.enter();
-  context_.gate.await_idle(held);
+  context_.await_idle(held);
   replicas_.require_unused(operation, location, nullptr);
   if (&view != &whole_ || views_ > 0) {
     fail<access_error>(

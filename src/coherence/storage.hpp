@@ -33,6 +33,38 @@ class storage {
     token.emplace(context_.gate, parts);
   }
 
+  /// Of the whole storage. The caller must have reserved a part of it.
+  [[nodiscard]] index bytes() const noexcept { return context_.bytes(); }
+
+  // Deferred work. `deferrals` says what each is.
+
+  [[nodiscard]] std::shared_ptr<deferred_work> deferred();
+  void set_deferred(std::shared_ptr<deferred_work> work) noexcept;
+  void set_deferred_running_here(bool is_running) noexcept;
+  void add_reader(deferrals::reader& entry, const storage_view& view,
+                  std::weak_ptr<deferred_work> work) noexcept;
+  void remove_reader(deferrals::reader& entry) noexcept;
+
+  /// For a view that the caller has reserved.
+  [[nodiscard]] deferrals::obstacle deferred_before(const storage_view& view, bool writes,
+                                                    const deferred_work* expected) noexcept {
+    const deferrals& found = context_.deferred;
+    if (!(writes ? found.any() : found.is_pending())) return {};
+    const lock held = context_.gate.enter();
+    return found.before(&view.cover, writes, expected);
+  }
+
+  /// Starts its own work, or that of its readers, so that a question sees it as done.
+  void settle_deferred();
+
+  /// Whether work on `device` may put off reading a view that the caller has reserved.
+  struct readiness {
+    std::optional<unfused> obstacle;
+    bool has_memory = false;
+  };
+  [[nodiscard]] readiness readiness_to_defer(const storage_view& view, const device_state* device);
+  [[nodiscard]] bool has_lost_replica();
+
   /// Makes a view, which must be handed to `drop_view` when it goes. `derive` gets the elements of
   /// `parent`, and gives those of the view.
   storage_view add_view(const storage_view& parent,
@@ -44,6 +76,8 @@ class storage {
   /// Allocates the replica at `at`, and keeps it at its address until as many calls to `let_go`.
   /// `overwritten` counts the elements that the caller is about to overwrite there.
   void hold(const place& at, index overwritten = 0);
+  /// `hold`, for the program: deferred work that concerns the storage starts first.
+  void keep_address(const place& at);
   void let_go(const device_state* device) noexcept;
 
   bool pin(const place& at);

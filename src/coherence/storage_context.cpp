@@ -1,6 +1,7 @@
 #include "coherence/storage_context.hpp"
 
 #include <twin/check.hpp>
+#include <utility>
 
 #include "base/text.hpp"
 
@@ -12,6 +13,20 @@ storage_context::storage_context(const storage_view& all, source_line location)
       checked(is_checking()),
       made_at(location),
       stats(location) {}
+
+[[gnu::noinline]] bool storage_context::start_deferred(lock& held, const box* region, bool writes) {
+  deferrals::obstacle found = deferred.before(region, writes);
+  if (!found) return false;
+  const access_gate::unlocked meanwhile(held);
+  std::exchange(found, {}).clear(std::nullopt);
+  return true;
+}
+
+void storage_context::await_idle(lock& held) {
+  do {
+    gate.await_idle(held);
+  } while (start_deferred(held, nullptr, true));
+}
 
 std::string storage_context::text_of(const scope_entry& scope) const {
   return fmt::format(

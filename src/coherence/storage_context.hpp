@@ -7,6 +7,7 @@
 #include "base/ledger.hpp"
 #include "coherence/access_gate.hpp"
 #include "coherence/coherence_state.hpp"
+#include "coherence/deferrals.hpp"
 #include "coherence/waste_watch.hpp"
 
 namespace twin::detail {
@@ -64,6 +65,22 @@ struct storage_context {
   }
   [[noreturn]] void fail_conflict(const scope_entry& request, const scope_entry& open) const;
 
+  /// Waits for a claim or a reservation, or starts deferred work, that stands before a use. It says
+  /// whether there was any, in which case the lock was opened and the caller must ask again.
+  [[nodiscard]] bool yield_to_others(lock& held, const scope_entry& request) {
+    if (!gate.must_wait(request)) {
+      return deferred.any() && start_deferred(held, &request.region, request.writes());
+    }
+    gate.await_change(held);
+    return true;
+  }
+
+  /// The second half of that. A null region is the whole storage.
+  [[nodiscard]] bool start_deferred(lock& held, const box* region, bool writes);
+
+  /// As the gate's, and until no deferred work concerns the storage.
+  void await_idle(lock& held);
+
   /// Hands what the watch has found to the ledger. If there is any, it opens the lock meanwhile.
   void report_waste(lock& held) noexcept {
     if (watch.has_findings()) report_findings(held);
@@ -72,6 +89,7 @@ struct storage_context {
   const storage_view& whole;
   access_gate gate;
   coherence_state state;
+  deferrals deferred;
   const bool checked;
   const source_line made_at;
   account stats;

@@ -14,7 +14,7 @@ void await_written_back(access_gate::lock& held, storage_context& context, repli
                         const device_state* device, const char* operation, source_line location) {
   // Writing back lets other threads in, so it is done again if one of them wrote.
   for (std::optional<std::uint64_t> written_at;;) {
-    context.gate.await_idle(held);
+    context.await_idle(held);
     replicas.require_unused(operation, location, nullptr);
     const replica* const wrapped = replicas.find(device);
     if (wrapped == nullptr || !wrapped->is_wrapped() || written_at == context.state.stamp()) return;

@@ -5,6 +5,7 @@
 #include <twin/place.hpp>
 #include <vector>
 
+#include "base/deferral.hpp"
 #include "base/environment.hpp"
 #include "base/text.hpp"
 #include "device/meter.hpp"
@@ -100,8 +101,9 @@ stream stream::default_of(const twin::device& owner) {
 }
 
 void stream::synchronize(source_line where) const {
-  if (!queue_->timeline()) return;
   queue_->begin_work();
+  detail::start_deferred_work(queue_.get());
+  if (!queue_->timeline()) return;
   detail::meter waiting({where});
   waiting.count_wait();
   queue_->synchronize();

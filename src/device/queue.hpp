@@ -32,6 +32,7 @@ class queue {
   /// stream is being captured into a graph, where work would not run in the order it was issued.
   void begin_work() const;
 
+  [[nodiscard]] bool is_borrowed() const noexcept { return kind_ == kind::borrowed; }
   [[nodiscard]] bool is_capturing() const;
 
   /// Counts the scopes that are open on a borrowed stream.

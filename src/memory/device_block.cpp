@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <twin/settings.hpp>
 
+#include "base/deferral.hpp"
 #include "base/text.hpp"
 #include "device/registry.hpp"
 #include "memory/host_block.hpp"
@@ -183,10 +184,12 @@ index memory_budget(const device& where) {
 
 void set_memory_budget(const device& where, index bytes) {
   if (bytes < 0) detail::fail<error>("twin::set_memory_budget: {} is negative", bytes);
+  detail::start_deferred_work();  // It was put off because it fitted.
   detail::with_memory(where, "twin::set_memory_budget").budget = bytes;
 }
 
 index memory_in_use(const device& where) {
+  detail::start_deferred_work();
   where.state().deferred.run_ready();
   return where.state().bytes_in_use;
 }

@@ -7,6 +7,10 @@ target_sources(twin_core PRIVATE
   creation/random.cpp
   creation/ranges.cpp
   elementwise/elementwise.cpp
+  fusion/deferred_result.cpp
+  fusion/formula.cpp
+  fusion/fused_inputs.cpp
+  fusion/waiting_list.cpp
   indexing/cpu/index_kernels.cpp
   indexing/gather.cpp
   indexing/masks.cpp

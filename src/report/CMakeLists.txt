@@ -12,7 +12,7 @@ target_sources(twin_core PRIVATE
   at_exit.cpp
   findings.cpp
   json_report.cpp
-  links.cpp
+  launches.cpp links.cpp
   merging.cpp
   output.cpp
   packing.cpp

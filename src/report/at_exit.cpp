@@ -46,8 +46,8 @@ void write_report() noexcept {
       stream = &std::cerr;
     }
     if (stream == nullptr) return;
-    std::fflush(stdout);  // The program's own output comes first, however it was written.
-    print_report(*stream);
+    std::fflush(stdout);           // The program's own output comes first, however it was written.
+    *stream << as_text(gather());  // What is still deferred at exit will never be used.
     stream->flush();
   } catch (const std::exception& cause) {
     warn("the report could not be made", cause.what());

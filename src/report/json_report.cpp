@@ -58,6 +58,18 @@ json json_of(const finding& each) {
           {"remedy", each.kind->remedy}};
 }
 
+json json_of(const launch_row& each) {
+  json result = json_of(each.where);
+  result["count"] = each.tally.count;
+  json& unfused = result["unfused"] = json::array();
+  for (std::size_t i = 0; i < unfused_reasons; ++i) {
+    if (each.tally.unfused[i] == 0) continue;
+    const auto [key, words] = text_of_reason(i);
+    unfused.push_back({{"reason", key}, {"count", each.tally.unfused[i]}, {"text", words}});
+  }
+  return result;
+}
+
 json json_of(const link& each) {
   return {{"device", each.device},
           {"basis", each.basis},
@@ -77,6 +89,7 @@ json summary_of(const contents& report) {
           {"rows", list_of(report.rows)},
           {"total", figures_of(report.total)},
           {"findings", list_of(report.findings)},
+          {"launches", list_of(report.launches)},
           {"links", list_of(report.links)},
           {"spans_dropped", report.spans_dropped},
           {"notes", report.notes}};

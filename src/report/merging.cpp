@@ -81,6 +81,7 @@ contents merged(std::span<const std::string> packed) {
   for (std::size_t i = 0; i < parts.size(); ++i) {
     contents& part = parts[i];
     add_row(all.total, part.total);
+    all.launches.insert(all.launches.end(), part.launches.begin(), part.launches.end());
     all.spans_dropped += part.spans_dropped;
     for (const link& each : part.links) {
       if (std::ranges::count(all.links, each.device, &link::device) == 0) all.links.push_back(each);
@@ -94,6 +95,7 @@ contents merged(std::span<const std::string> packed) {
       all.tracks.push_back(std::move(each));
     }
   }
+  all.launches = summed_by_line(all.launches);
   all.notes = notes_on(all);
   all.notes.insert(all.notes.begin(), note_on_ranks(parts));
   return all;
@@ -117,7 +119,7 @@ void keep_last_spans(contents& report, std::size_t most) {
 }  // namespace
 
 std::string own_part(int processes) {
-  contents report = gather();
+  contents report = gather_all();
   keep_last_spans(report, ledger_snapshot::most_spans / unsigned_size(processes));
   return pack(std::move(report));
 }

@@ -53,7 +53,7 @@ void save(const contents& report, const std::string& path, const char* asker) {
 namespace twin {
 
 void print_report(std::ostream& out, report_format format) {
-  out << detail::report::render(detail::report::gather(), format);
+  out << detail::report::render(detail::report::gather_all(), format);
 }
 
 void print_report() {
@@ -63,7 +63,8 @@ void print_report() {
 
 void save_report(const std::string& path) {
   const char* const asker = "twin::save_report";
-  detail::report::save(detail::io::naming_file(asker, path, detail::report::gather), path, asker);
+  detail::report::save(detail::io::naming_file(asker, path, detail::report::gather_all), path,
+                       asker);
 }
 
 void time_transfers(bool on) noexcept { detail::meter::set_timing(on); }

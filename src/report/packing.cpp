@@ -63,6 +63,7 @@ class part_archive {
   }
 
   void pass(kept_line& each) { (*this)(each.file, each.line); }
+  void pass(launch_row& each) { (*this)(each.where, each.tally); }
   void pass(track& each) { (*this)(each.name, each.spans); }
 
   void pass(row& each) {
@@ -89,7 +90,8 @@ class part_archive {
   }
 
   void pass(contents& each) {
-    (*this)(each.rows, each.total, each.findings, each.links, each.tracks, each.spans_dropped);
+    (*this)(each.rows, each.total, each.findings, each.links, each.tracks, each.spans_dropped,
+            each.launches);
   }
 
   std::string* out_ = nullptr;

@@ -110,6 +110,11 @@ std::string place_text(const kept_line& where) {
   return where.line == 0 ? where.file : line_text(source_line(where.file.c_str(), where.line));
 }
 
+contents gather_all() {
+  start_deferred_work();
+  return gather();
+}
+
 contents gather() {
   meter::collect();
   ledger_snapshot book = read_ledger();
@@ -117,6 +122,8 @@ contents gather() {
   const std::vector<ledger_row> merged = merge(book.rows, positions);
 
   contents report{.findings = findings_in(merged), .spans_dropped = book.spans_dropped};
+  for (const ledger_row& each : book.rows) report.launches.push_back({each.where, each.launches});
+  report.launches = summed_by_line(report.launches);
   std::vector<row> rows;
   for (const ledger_row& each : merged) {
     add_figures(rows.emplace_back(row{each.where, each.array}), each, report.links);

@@ -3,6 +3,7 @@
 // The report as data, which each format then only lays out. Times are in nanoseconds.
 
 #include <optional>
+#include <span>
 #include <string>
 #include <twin/report.hpp>
 #include <vector>
@@ -43,6 +44,11 @@ struct row {
     if (rated_time == 0) return std::nullopt;
     return least_time / static_cast<double>(rated_time);
   }
+};
+
+struct launch_row {
+  kept_line where;
+  launch_tally tally;
 };
 
 /// A kind of finding.
@@ -91,6 +97,7 @@ struct contents {
   std::vector<link> links;
   std::vector<track> tracks;
   index spans_dropped = 0;
+  std::vector<launch_row> launches;  ///< Busiest first.
 
   /// Where the times and the speeds come from, and what is missing.
   std::vector<std::string> notes;
@@ -98,6 +105,19 @@ struct contents {
 
 /// Does not wait for any device.
 contents gather();
+
+/// `gather`, once the deferred results have been started.
+contents gather_all();
+
+/// One row for each line, busiest first, and none that is empty.
+std::vector<launch_row> summed_by_line(std::span<const launch_row> rows);
+
+/// Why a result was not fused: a key for programs, and words for people.
+struct reason_text {
+  const char* key;
+  const char* words;
+};
+const reason_text& text_of_reason(std::size_t reason);
 
 /// The wastes in `rows` that are large or frequent enough to act on, by kind and then heaviest
 /// first. No two rows may be for one line and array.

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t most_rows_shown = 100;
 constexpr std::size_t most_of_one_finding = 5;
+constexpr std::size_t most_launch_rows = 10;
 constexpr std::size_t page_width = 100;
 
 using cells = std::array<std::string, 10>;
@@ -85,6 +86,23 @@ std::string wrapped(std::string_view text, std::string_view indent) {
   return result;
 }
 
+std::string launches_of(const contents& report) {
+  if (report.launches.empty()) return {};
+  std::string text = "\nlaunches  line\n";
+  const std::size_t shown = std::min(report.launches.size(), most_launch_rows);
+  for (const auto& [where, tally] : std::span(report.launches).first(shown)) {
+    text += fmt::format("{:8}  {}\n", tally.count, printable(place_text(where)));
+    for (std::size_t i = 0; i < unfused_reasons; ++i) {
+      if (tally.unfused[i] == 0) continue;
+      text += fmt::format("{:12}{} not fused: {}\n", "", tally.unfused[i], text_of_reason(i).words);
+    }
+  }
+  if (shown < report.launches.size()) {
+    text += fmt::format("{:10}({} more lines)\n", "", report.launches.size() - shown);
+  }
+  return text;
+}
+
 std::string findings_of(const contents& report) {
   if (report.findings.empty()) return "\nNo findings.\n";
   std::string text;
@@ -110,7 +128,7 @@ std::string findings_of(const contents& report) {
 std::string as_text(const contents& report) {
   std::string text = table_of(report) + '\n';
   for (const std::string& note : report.notes) text += wrapped(note, "");
-  return text + findings_of(report);
+  return text + launches_of(report) + findings_of(report);
 }
 
 }  // namespace twin::detail::report

@@ -17,9 +17,13 @@ void add_settings(nb::module_& core) {
   core.def("set_pinned_memory_limit", set_pinned_memory_limit);
   core.def("pinned_memory_in_use", pinned_memory_in_use);
   core.def("memory_budget", [](const held_place& p) { return memory_budget(p.at.device()); });
-  core.def("set_memory_budget",
-           [](const held_place& p, index bytes) { set_memory_budget(p.at.device(), bytes); });
-  core.def("memory_in_use", [](const held_place& p) { return memory_in_use(p.at.device()); });
+  core.def(
+      "set_memory_budget",
+      [](const held_place& p, index bytes) { set_memory_budget(p.at.device(), bytes); },
+      unlocked());
+  core.def(
+      "memory_in_use", [](const held_place& p) { return memory_in_use(p.at.device()); },
+      unlocked());
   core.def("trim_caches", trim_caches, unlocked());
   core.def("is_checking", is_checking);
   core.def("finish_checks", finish_checks, unlocked());

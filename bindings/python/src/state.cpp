@@ -21,11 +21,15 @@ void add_state(nb::module_& core) {
   core.def("label", [](const array_handle& a) { return text_of(detail::label_of(a.ref)); });
   core.def("set_label",
            [](const array_handle& a, const std::string& text) { detail::set_label(a.ref, text); });
-  core.def("stats", [] { return counts_of(stats()); });
-  core.def("stats_of", [](const array_handle& a) { return counts_of(detail::stats_of(a.ref)); });
+  core.def("stats", [] { return counts_of(run_unlocked([](source_line) { return stats(); })); });
+  core.def("launch_count", launch_count);
+  core.def("stats_of", [](const array_handle& a) {
+    return counts_of(run_unlocked([&](source_line) { return detail::stats_of(a.ref); }));
+  });
   core.def("statuses", [](const array_handle& a) {
     nb::dict result;
-    for (const auto& copy : detail::info_of(a.ref).places) {
+    const array_info info = run_unlocked([&](source_line) { return detail::info_of(a.ref); });
+    for (const auto& copy : info.places) {
       result[copy.place.c_str()] = to_string(copy.status);
     }
     return result;

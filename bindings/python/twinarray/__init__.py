@@ -53,7 +53,7 @@ from ._settings import (
     trim_caches,
 )
 from ._sorting import argsort, bincount, histogram, searchsorted, sort, unique
-from ._state import Status, TransferStats, stats
+from ._state import Status, TransferStats, launch_count, stats
 from ._views import broadcast_to, diagonal, expand_dims, flip, permute, squeeze
 
 __version__ = _core.version
@@ -111,6 +111,7 @@ __all__ = [
     "include_path",
     "inverse",
     "is_checking",
+    "launch_count",
     "library_path",
     "linspace",
     "load",

@@ -38,3 +38,8 @@ class TransferStats:
 def stats() -> TransferStats:
     """The totals of the whole process so far, in every language. Does not wait."""
     return TransferStats(*_core.stats())
+
+
+def launch_count() -> int:
+    """The passes over arrays that the maths has started so far, on any device. Starts nothing."""
+    return _core.launch_count()

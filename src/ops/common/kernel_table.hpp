@@ -18,6 +18,10 @@ class kernel_table {
     }
   };
 
+  static bool has(device_kind kind) noexcept {
+    return by_platform_[platform_index(kind)] != nullptr;
+  }
+
   /// The kernels for the place of `call`. A platform that has no entry gets `on_cpu` if it runs
   /// host code; otherwise this throws device_error.
   static Kernels& find(const op_call& call, Kernels& on_cpu) {

@@ -9,16 +9,13 @@
 #include "ops/common/broadcasting.hpp"
 #include "ops/common/op_call.hpp"
 #include "ops/engine/evaluate.hpp"
+#include "ops/fusion/fused_inputs.hpp"
 
 namespace twin::detail {
 
 namespace {
 
 using argument_list = std::span<const argument>;
-
-const array_ref* array_among(argument_list arguments, std::size_t i) noexcept {
-  return i < arguments.size() ? arguments[i].array : nullptr;
-}
 
 std::string type_text(const argument& given) {
   const std::string type = name_of(given.type().type);
@@ -68,47 +65,54 @@ element_type loaded_type(const function_row& row, argument_list arguments, std::
                                                                                : computed;
 }
 
-void run_function(const op_call& call, const function_row& row, element_type computed,
-                  const array_ref& out, argument_list arguments) {
+/// Whether the function would only copy an array that has its values.
+bool is_plain_copy(const fused_inputs& inputs, const function_row& row, element_type computed,
+                   argument_list arguments) noexcept {
   const array_ref* const first = arguments[0].array;
-  if (first != nullptr && (*first)->type == computed && is_identity(row.function, computed)) {
-    assign(out, arguments[0], call);
-    return;
-  }
-  expression work(out->elements.dimensions());
+  return first != nullptr && (*first)->type == computed && is_identity(row.function, computed) &&
+         !inputs.is_fused(*first);
+}
+
+/// The function's value at each element of `out`.
+term function_term(const op_call& call, fused_inputs& inputs, const function_row& row,
+                   element_type computed, const array_ref& out, argument_list arguments) {
+  expression& work = inputs.begin(out->elements.dimensions());
   std::array<term, most_function_operands> terms{};
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const array_ref* const array = arguments[i].array;
     const element_type type = loaded_type(row, arguments, i, computed);
     // Converted apart, a real scalar beside complex numbers leaves a job that needs no compiler.
     const bool goes_apart = array != nullptr && (*array)->elements.rank == 0 &&
-                            level_of(type) == 3 && (*array)->type == component_type(type);
+                            level_of(type) == 3 && (*array)->type == component_type(type) &&
+                            !can_run_any_program(call);
     terms[i] = goes_apart ? work.load(cast(*array, type, call.at, call.where))
-                          : work.load(arguments[i], type);
+                          : inputs.load(arguments[i], type);
   }
-  work.store(out, work.apply(row.function, std::span(terms).first(arguments.size())));
-  evaluate(call, work);
+  if (is_identity(row.function, computed)) return terms[0];
+  return work.apply(row.function, std::span(terms).first(arguments.size()));
 }
 
 }  // namespace
 
 array_ref apply(map_function function, argument_list arguments, const op_call& how) {
-  const operand_reservation reserved{reading(array_among(arguments, 0)),
-                                     reading(array_among(arguments, 1)),
-                                     reading(array_among(arguments, 2))};
+  const bool may_defer = fused_inputs::prepare_to_defer(how);
+  fused_inputs inputs(how, arguments, nullptr);
   const function_row& row = row_of(function);
   const element_type computed = checked_type(how, row, arguments, std::nullopt);
   const common_shape shape = shape_of(how, arguments);
   array_ref out = new_array(how, result_type(row.result, computed), shape.extents(), shape.order());
-  run_function(how, row, computed, out, arguments);
+  if (is_plain_copy(inputs, row, computed, arguments)) {
+    assign(out, arguments[0], how);
+    return out;
+  }
+  const term value = function_term(how, inputs, row, computed, out, arguments);
+  if (!may_defer || !inputs.defer(out, value)) inputs.store(out, value);
   return out;
 }
 
 void apply_into(map_function function, const array_ref& out, argument_list arguments,
                 const op_call& how, std::optional<element_type> at_least) {
-  const operand_reservation reserved{writing(out), reading(array_among(arguments, 0)),
-                                     reading(array_among(arguments, 1)),
-                                     reading(array_among(arguments, 2))};
+  fused_inputs inputs(how, arguments, &out);
   const function_row& row = row_of(function);
   const element_type computed = checked_type(how, row, arguments, at_least);
   const element_type result = result_type(row.result, computed);
@@ -119,31 +123,45 @@ void apply_into(map_function function, const array_ref& out, argument_list argum
                    stores_as(result, out->type) && is_numeric(out->type) ? out->type : result,
                    shape.extents());
   }
-  run_function(how, row, computed, out, arguments);
+  if (is_plain_copy(inputs, row, computed, arguments)) {
+    assign(out, arguments[0], how);
+  } else {
+    inputs.store(out, function_term(how, inputs, row, computed, out, arguments));
+  }
 }
 
 void assign(const array_ref& out, const argument& values, const op_call& how) {
-  const operand_reservation reserved{writing(out), reading(values.array)};
-  if (values.array != nullptr && (*values.array)->type == out->type &&
+  fused_inputs inputs(how, {&values, 1}, &out);
+  if (values.array != nullptr && !inputs.is_fused(*values.array) &&
+      (*values.array)->type == out->type &&
       std::ranges::equal((*values.array)->elements.dimensions(), out->elements.dimensions())) {
     copy(how, *values.array, out);
     return;
   }
   require_assignable(how, values, out, out->elements.dimensions());
-  expression work(out->elements.dimensions());
-  const term value = work.load(values, out->type);
+  const expression& work = inputs.begin(out->elements.dimensions());
+  const term value = inputs.load(values, out->type);
   if (values.array == nullptr) {
     fill(out, work.constants[0].bytes, &how.at, how.where);
     return;
   }
-  work.store(out, value);
-  evaluate(how, work);
+  inputs.store(out, value);
 }
 
 array_ref cast(const array_ref& a, element_type to, const place& at, source_line where) {
-  const operand_reservation reserved{reading(a)};
+  const op_call call{"twin::cast", at, where};
+  const argument values = argument::of_array(a);
+  const bool may_defer = fused_inputs::prepare_to_defer(call);
+  fused_inputs inputs(call, {&values, 1}, nullptr);
   array_ref out = make_array(to, a->elements.dimensions(), a->layout, where);
-  assign(out, argument::of_array(a), {"twin::cast", at, where});
+  if (to == a->type && !inputs.is_fused(a)) {
+    assign(out, values, call);
+    return out;
+  }
+  require_assignable(call, values, out, out->elements.dimensions());
+  inputs.begin(out->elements.dimensions());
+  const term value = inputs.load(values, to);
+  if (!may_defer || !inputs.defer(out, value)) inputs.store(out, value);
   return out;
 }
 

@@ -114,7 +114,7 @@ map_job job_of(const expression& work, std::span<const access> scopes, const axi
 template <class Enqueue>
 void with_scopes(const op_call& call, const expression& work, const Enqueue& enqueue) {
   fixed_list<operand, most_operands> operands;
-  for (const array_use& use : work.uses) operands.push_back({use.array, use.mode});
+  for (const array_use& use : work.uses) operands.push_back({use.array, use.mode, use.named_at});
   run_operation(call.operation, operands, call.at, call.where, std::cref(enqueue));
 }
 
@@ -127,6 +127,12 @@ void run_reducer(const op_call& call, const expression& work, const reduction_st
 }
 
 }  // namespace
+
+bool can_run_any_program(const op_call& call) {
+  const platform_traits& traits = platform_of(call).traits();
+  return (traits.runs_host_code || engine_kernels::has(traits.kind)) &&
+         engine_for(call).runs_any_program();
+}
 
 void evaluate(const op_call& call, expression& work) {
   if (work.size() == 0) return;

@@ -10,6 +10,9 @@
 
 namespace twin::detail {
 
+/// False if the place has only the kernels that were built with the library.
+bool can_run_any_program(const op_call& call);
+
 /// Has the effects of the expression at every point of its shape.
 void evaluate(const op_call& call, expression& work);
 

@@ -59,7 +59,8 @@ class expression {
     array_ref array;
     access_mode mode;
     bool is_table;
-    axis_map map;  ///< How it is walked, unless it is a table.
+    axis_map map;                 ///< How it is walked, unless it is a table.
+    const source_line* named_at;  ///< As that of `operand`.
   };
 
   /// Where an operand's strides come from: an array's memory, or else `strides`.

@@ -59,6 +59,7 @@ struct engine_kernel_set {
   decltype(&map_on_cpu) map = map_on_cpu;
   decltype(&reduce_on_cpu) reduce = reduce_on_cpu;
   decltype(&scan_on_cpu) scan = scan_on_cpu;
+  bool (*runs_any_program)() = [] { return true; };
 };
 
 using engine_kernels = kernel_table<const engine_kernel_set>;

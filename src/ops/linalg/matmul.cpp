@@ -229,9 +229,13 @@ array_ref tensordot(const array_ref& a, const array_ref& b, std::span<const int>
 }
 
 array_ref outer(const array_ref& a, const array_ref& b, const op_call& how) {
-  const operand_reservation reserved{reading(a), reading(b)};
-  const array_ref column = expand_dims(flattened(how, a), std::array{1});
-  const array_ref row = flattened(how, b);
+  // Views of vectors need no reservation, which leaves the product free to be deferred.
+  std::optional<operand_reservation> reserved;
+  if (a->elements.rank != 1 || b->elements.rank != 1) {
+    reserved.emplace(std::initializer_list<operand_reservation::use>{reading(a), reading(b)});
+  }
+  const array_ref column = expand_dims(reserved ? flattened(how, a) : a, std::array{1});
+  const array_ref row = reserved ? flattened(how, b) : b;
   return apply(map_function::multiply,
                std::array{argument::of_array(column), argument::of_array(row)}, how);
 }

@@ -10,6 +10,7 @@
 #include "ops/common/op_call.hpp"
 #include "ops/engine/evaluate.hpp"
 #include "ops/engine/terms.hpp"
+#include "ops/fusion/fused_inputs.hpp"
 
 namespace twin::detail {
 
@@ -107,8 +108,8 @@ term centred(const op_call& call, expression& work, const array_ref& a,
 }
 
 /// What the reducer is given at each point, for a result of `type`.
-term reduced_value(expression& work, reduction which, const array_ref& a, element_type type) {
-  term value = work.load(a);
+term reduced_value(fused_inputs& inputs, reduction which, const array_ref& a, element_type type) {
+  term value = inputs.load(a);
   const reduction_rule rule = row_of(which).result;
   if (rule == reduction_rule::truth || rule == reduction_rule::count) {
     value = as(value, type_of<bool>);
@@ -121,14 +122,22 @@ term reduced_value(expression& work, reduction which, const array_ref& a, elemen
   return widened_for(reducer_for(which), value);
 }
 
-void run_reduction(const op_call& call, reduction which, const array_ref& out, array_ref a,
-                   const reduction_options& options, const axis_set& axes) {
+/// A spread goes over its input twice, so it starts a deferred one first.
+std::array<argument, 1> input_of(reduction which, const array_ref& a) {
+  if (which == reduction::variance || which == reduction::stddev) {
+    if (const auto work = view_of(*a).owner->deferred()) work->start(unfused::needed_whole);
+  }
+  return {argument::of_array(a)};
+}
+
+void run_reduction(const op_call& call, fused_inputs& inputs, reduction which, const array_ref& out,
+                   array_ref a, const reduction_options& options, const axis_set& axes) {
   reducer_kind kind = reducer_for(which);
   const reduction_rule rule = row_of(which).result;
   const bool counts_positions = gives_position(kind);
   const geometry& view = a->elements;
   if (counts_positions && out->elements.size() == 1 && view.size() >= fewest_to_repack &&
-      natural_order(view) != layout::row_major) {
+      natural_order(view) != layout::row_major && !inputs.is_fused(a)) {
     a = packed(call, a, layout::row_major);
   }
   // The order comes from the array, not from one memory's strides, so that the devices agree.
@@ -142,10 +151,10 @@ void run_reduction(const op_call& call, reduction which, const array_ref& out, a
     kind = reducer_kind::summing;
   }
 
-  expression work(a->elements.dimensions());
+  expression& work = inputs.begin(a->elements.dimensions());
   const term value = kind == reducer_kind::spreading || kind == reducer_kind::deviating
                          ? centred(call, work, a, options, axes)
-                         : reduced_value(work, which, a, out->type);
+                         : reduced_value(inputs, which, a, out->type);
   evaluate_reduction(call, value, {kind, plan, options.correction}, out);
 }
 
@@ -156,47 +165,53 @@ void require_running_form(const op_call& call, reduction which) {
   }
 }
 
+void run_scan(const op_call& call, fused_inputs& inputs, reduction which, const array_ref& out,
+              const array_ref& a, int axis) {
+  require_running_form(call, which);
+  require_output(call, out, checked_result_type(call, which, a, out->type),
+                 a->elements.dimensions());
+  axis_set along;
+  along[checked_axis(call.operation, axis, a->elements.rank)] = true;
+  inputs.begin(a->elements.dimensions());
+  const reduction_plan plan(a->elements, along, true);
+  evaluate_scan(call, reduced_value(inputs, which, a, out->type), {reducer_for(which), plan}, out);
+}
+
 }  // namespace
 
 array_ref reduce(reduction which, const array_ref& a, const reduction_options& options,
                  const op_call& how) {
-  const operand_reservation reserved{reading(a)};
+  fused_inputs inputs(how, input_of(which, a), nullptr);
   const element_type type = checked_result_type(how, which, a, options.type);
   const axis_set axes = checked_axes(how.operation, options.axes, a->elements.rank);
   const geometry shape = result_shape(a->elements, axes, options.keep_dims);
   array_ref out =
       new_array(how, type, shape.dimensions(), shape.rank > 0 ? a->layout : layout::row_major);
-  run_reduction(how, which, out, a, options, axes);
+  run_reduction(how, inputs, which, out, a, options, axes);
   return out;
 }
 
 void reduce_into(reduction which, const array_ref& out, const array_ref& a,
                  const reduction_options& options, const op_call& how) {
-  const operand_reservation reserved{writing(out), reading(a)};
+  fused_inputs inputs(how, input_of(which, a), &out, fused_inputs::pass::reduces);
   const element_type type = checked_result_type(how, which, a, options.type);
   const axis_set axes = checked_axes(how.operation, options.axes, a->elements.rank);
   require_output(how, out, type, result_shape(a->elements, axes, options.keep_dims).dimensions());
-  run_reduction(how, which, out, a, options, axes);
+  run_reduction(how, inputs, which, out, a, options, axes);
 }
 
 void accumulate_into(reduction which, const array_ref& out, const array_ref& a, int axis,
                      const op_call& how) {
-  const operand_reservation reserved{writing(out), reading(a)};
-  require_running_form(how, which);
-  require_output(how, out, checked_result_type(how, which, a, out->type), a->elements.dimensions());
-  axis_set along;
-  along[checked_axis(how.operation, axis, a->elements.rank)] = true;
-  expression work(a->elements.dimensions());
-  const reduction_plan plan(a->elements, along, true);
-  evaluate_scan(how, reduced_value(work, which, a, out->type), {reducer_for(which), plan}, out);
+  fused_inputs inputs(how, input_of(which, a), &out, fused_inputs::pass::reduces);
+  run_scan(how, inputs, which, out, a, axis);
 }
 
 array_ref accumulate(reduction which, const array_ref& a, int axis,
                      std::optional<element_type> type, const op_call& how) {
-  const operand_reservation reserved{reading(a)};
+  fused_inputs inputs(how, input_of(which, a), nullptr);
   array_ref out = new_array(how, checked_result_type(how, which, a, type), a->elements.dimensions(),
                             a->elements.rank > 1 ? a->layout : layout::row_major);
-  accumulate_into(which, out, a, axis, how);
+  run_scan(how, inputs, which, out, a, axis);
   return out;
 }
 

@@ -131,6 +131,18 @@ class nvrtc {
 
 }  // namespace
 
+bool has_compiler() {
+  static const bool is_there = [] {
+    try {
+      immortal<nvrtc>();
+      return true;
+    } catch (const device_error&) {
+      return false;
+    }
+  }();
+  return is_there;
+}
+
 std::string compiled_image(const std::string& source, int capability) {
   const nvrtc& compiler = immortal<nvrtc>();
   const int target = compiler.target_for(capability);

@@ -5,6 +5,7 @@
 
 #include "memory/work_memory.hpp"
 #include "ops/engine/cpu/loops.hpp"
+#include "ops/engine/cuda/compiler.hpp"
 #include "ops/engine/cuda/kernel_cache.hpp"
 #include "ops/engine/cuda/precompiled.hpp"
 
@@ -59,7 +60,7 @@ void scan_on_gpu(const op_call& call, const reduce_job& job) {
   if (!try_precompiled_scan(call, job)) launch_reducer(call, job, plan_scan(job));
 }
 
-constexpr engine_kernel_set engine_on_cuda{map_on_gpu, reduce_on_gpu, scan_on_gpu};
+constexpr engine_kernel_set engine_on_cuda{map_on_gpu, reduce_on_gpu, scan_on_gpu, has_compiler};
 const engine_kernels::entry engine_entry(device_kind::cuda, engine_on_cuda);
 
 }  // namespace

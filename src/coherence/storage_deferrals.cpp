@@ -1,0 +1,84 @@
+// The members of `storage` by which deferred results know of its uses, and it of theirs.
+
+#include <algorithm>
+#include <utility>
+
+#include "coherence/storage.hpp"
+
+namespace twin::detail {
+
+std::shared_ptr<deferred_work> storage::deferred() {
+  if (!context_.deferred.is_pending()) return nullptr;
+  const lock held = context_.gate.enter();
+  return context_.deferred.own();
+}
+
+void storage::set_deferred(std::shared_ptr<deferred_work> work) noexcept {
+  const lock held = context_.gate.enter();
+  work = context_.deferred.set_own(std::move(work));  // The parameter outlives the lock.
+}
+
+void storage::set_deferred_running_here(bool is_running) noexcept {
+  const lock held = context_.gate.enter();
+  context_.deferred.set_running_here(is_running);
+}
+
+void storage::add_reader(deferrals::reader& entry, const storage_view& view,
+                         std::weak_ptr<deferred_work> work) noexcept {
+  const lock held = context_.gate.enter();
+  entry.region = &view.cover;
+  entry.work = std::move(work);
+  context_.deferred.add(entry);
+}
+
+void storage::remove_reader(deferrals::reader& entry) noexcept {
+  const lock held = context_.gate.enter();
+  context_.deferred.remove(entry);
+}
+
+void storage::settle_deferred() {
+  while (context_.deferred.any()) {
+    lock held = context_.gate.enter();
+    const deferrals::obstacle found = context_.deferred.before(nullptr, true);
+    held.unlock();
+    if (found) found.work->release_inputs(std::nullopt);
+    if (!found || found.is_own) return;  // Work that is lost stays for ever.
+  }
+}
+
+void storage::keep_address(const place& at) {
+  hold(at);
+  try {
+    lock held = context_.gate.enter();
+    while (context_.start_deferred(held, nullptr, true)) {
+    }
+  } catch (...) {
+    let_go(memory_owner(at));
+    throw;
+  }
+}
+
+storage::readiness storage::readiness_to_defer(const storage_view& view,
+                                               const device_state* device) {
+  const lock held = context_.gate.enter();
+  // Other threads' operations only read what the caller has reserved.
+  const auto is_the_programs = [&](const scope_entry& open) {
+    return (open.operation == nullptr || open.writes()) && open.region.overlaps(view.cover);
+  };
+  if (context_.gate.scopes().find(is_the_programs) != nullptr) return {unfused::open_scope};
+  readiness found;
+  for (const replica& each : replicas_.all()) {
+    if (each.is_wrapped()) return {unfused::wrapped_memory};
+    if (each.holds > 0) return {unfused::kept_address};
+    if (each.is_lost()) return {unfused::other_place};
+    found.has_memory = found.has_memory || (each.device == device && each.memory);
+  }
+  return found;
+}
+
+bool storage::has_lost_replica() {
+  const lock held = context_.gate.enter();
+  return std::ranges::any_of(replicas_.all(), &replica::is_lost);
+}
+
+}  // namespace twin::detail
