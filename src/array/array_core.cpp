@@ -6,6 +6,7 @@
 #include <twin/detail/array_core.hpp>
 #include <twin/detail/value_list.hpp>
 
+#include "array/reservation.hpp"
 #include "array/view_lifetime.hpp"
 #include "base/sizes.hpp"
 #include "base/text.hpp"
@@ -17,9 +18,10 @@ namespace {
 
 storage& owner_of(const array_ref& array) noexcept { return *view_of(*array).owner; }
 
-/// The storage, for a question that must see deferred work as done.
+/// The storage, for a question that must see deferred work as done. An operation that asks has
+/// started what it needs, and may start no more: that work could not reserve its own operands.
 storage& settled(const array_ref& array) {
-  owner_of(array).settle_deferred();
+  if (!operand_reservation::is_held()) owner_of(array).settle_deferred();
   return owner_of(array);
 }
 
@@ -161,8 +163,12 @@ void release(const array_ref& array, const place& at, source_line where) {
 }
 
 std::shared_ptr<void> keep_address(const array_ref& array, const place& at) {
-  owner_of(array).keep_address(at);
-  return {nullptr, [array, device = memory_owner(at)](void*) { owner_of(array).let_go(device); }};
+  owner_of(array).hold(at);
+  std::shared_ptr<void> kept{
+      nullptr, [array, device = memory_owner(at)](void*) { owner_of(array).let_go(device); }};
+  // This waits for calls that have not seen the hold, and starts what they and others deferred.
+  const operand_reservation reserved{writing(whole_of(array))};
+  return kept;
 }
 
 }  // namespace twin::detail

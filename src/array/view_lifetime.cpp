@@ -140,6 +140,8 @@ array_ref make_view(const array_ref& parent, const std::function<geometry(const 
   return {view, last_handle_gone()};
 }
 
+const array_ref& whole_of(const array_ref& array) noexcept { return slice_state::whole_of(array); }
+
 std::optional<std::weak_ptr<const void>> lifetime_of_values(const array_ref& array) {
   if (view_of(*array).owner->wraps_memory()) return std::nullopt;
   return slice_state::whole_of(array);

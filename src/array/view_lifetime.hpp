@@ -20,4 +20,7 @@ array_ref adopt_storage(std::unique_ptr<storage> made);
 array_ref make_view(const array_ref& parent, const std::function<geometry(const geometry&)>& derive,
                     std::optional<element_type> type = std::nullopt);
 
+/// The handle of the whole array that `array` is a view of.
+const array_ref& whole_of(const array_ref& array) noexcept;
+
 }  // namespace twin::detail

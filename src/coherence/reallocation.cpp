@@ -17,7 +17,8 @@ namespace {
 std::unique_ptr<replica_memory> memory_with_headroom(replica_set& replicas, device_state* device,
                                                      index bytes, index headroom) {
   if (device != nullptr) {
-    const index spare = device->budget - memory_in_use(twin::device(*device)) - bytes;
+    device->deferred.run_ready();
+    const index spare = device->budget - device->bytes_in_use - bytes;
     headroom = std::min(headroom, std::max(spare, MiB));
   }
   for (; headroom > 0; headroom = headroom > MiB ? headroom / 4 : 0) {

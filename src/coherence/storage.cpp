@@ -1,6 +1,7 @@
 #include "coherence/storage.hpp"
 
 #include <algorithm>
+#include <thread>
 
 #include "base/heap_reserve.hpp"
 #include "base/sizes.hpp"
@@ -52,7 +53,10 @@ void storage::resize(const storage_view& view, index extent, bool only_reserve,
                      source_line location) {
   const char* const operation = only_reserve ? "twin::reserve" : "twin::resize";
   lock held = context_.gate.enter();
-  context_.await_idle(held);
+  for (context_.await_idle(held); deferred_slices_ > 0; context_.await_idle(held)) {
+    const access_gate::unlocked meanwhile(held);
+    std::this_thread::yield();
+  }
   replicas_.require_unused(operation, location, nullptr);
   if (&view != &whole_ || views_ > 0) {
     fail<access_error>(

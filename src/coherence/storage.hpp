@@ -45,6 +45,10 @@ class storage {
                   std::weak_ptr<deferred_work> work) noexcept;
   void remove_reader(deferrals::reader& entry) noexcept;
 
+  /// Counts the handles of slices that deferred work holds. Once that work has started, they go as
+  /// soon as the last thread that looked at it lets go, so `resize` waits for them.
+  void count_deferred_slices(int change) noexcept { deferred_slices_ += change; }
+
   /// For a view that the caller has reserved.
   [[nodiscard]] deferrals::obstacle deferred_before(const storage_view& view, bool writes,
                                                     const deferred_work* expected) noexcept {
@@ -76,8 +80,6 @@ class storage {
   /// Allocates the replica at `at`, and keeps it at its address until as many calls to `let_go`.
   /// `overwritten` counts the elements that the caller is about to overwrite there.
   void hold(const place& at, index overwritten = 0);
-  /// `hold`, for the program: deferred work that concerns the storage starts first.
-  void keep_address(const place& at);
   void let_go(const device_state* device) noexcept;
 
   bool pin(const place& at);
@@ -125,6 +127,7 @@ class storage {
   scope_io scopes_{context_, replicas_};
   element_io elements_{context_, replicas_};
   std::atomic<int> views_{0};
+  std::atomic<int> deferred_slices_{0};
   bool has_grown_ = false;  ///< Whether `resize` has had to move it before.
 };
 

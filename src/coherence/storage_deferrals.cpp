@@ -46,18 +46,6 @@ void storage::settle_deferred() {
   }
 }
 
-void storage::keep_address(const place& at) {
-  hold(at);
-  try {
-    lock held = context_.gate.enter();
-    while (context_.start_deferred(held, nullptr, true)) {
-    }
-  } catch (...) {
-    let_go(memory_owner(at));
-    throw;
-  }
-}
-
 storage::readiness storage::readiness_to_defer(const storage_view& view,
                                                const device_state* device) {
   const lock held = context_.gate.enter();

@@ -111,9 +111,11 @@ void set_transport(transport how) noexcept { chosen_transport = how; }
 
 transfer_stats stats(MPI_Comm ranks) {
   constexpr const char* operation = "twin::mpi::stats";
-  transfer_stats sum = twin::stats();
+  const communicator all(ranks, operation);
+  transfer_stats sum;
+  all.agree(operation, [&] { sum = twin::stats(); });
   check(MPI_Allreduce(MPI_IN_PLACE, &sum, sizeof sum / sizeof sum.transfers, MPI_INT64_T, MPI_SUM,
-                      communicator(ranks, operation).native()),
+                      all.native()),
         operation);
   return sum;
 }

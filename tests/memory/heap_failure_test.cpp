@@ -84,6 +84,16 @@ const std::array cases{
     heap_case{"clone", [](scene& s) { s.a = s.a.clone(); }},
     heap_case{"map", [](scene& s) { twin::add_into(s.a, s.a, s.a, s.stream); }},
     heap_case{"map_on_cpu", [](scene& s) { twin::add_into(s.a, s.a, s.a, twin::device::cpu()); }},
+    heap_case{"fused",
+              [](scene& s) {
+                const twin::use current(s.gpu);
+                s.a.row(1) += (s.a * 3 + 1).row(2) - s.a.row(1);
+              }},
+    heap_case{"deferred",
+              [](scene& s) {
+                const grid result = twin::multiply(s.a, 3, s.gpu);
+                twin::add_into(s.a.row(2), s.a.row(3), 1, s.stream);
+              }},
     heap_case{"sort_on_cpu",
               [](scene& s) { twin::sort_into(s.a.column(3), s.a.column(3), twin::device::cpu()); }},
     heap_case{"sum", [](scene& s) { twin::sum_into(s.a.slice(8, 3), s.a.row(4), s.stream); }},

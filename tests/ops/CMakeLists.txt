@@ -11,3 +11,7 @@ twin_add_test(ops_test ${typed} any_rank.cpp samples.cpp)
 target_link_libraries(ops_test PRIVATE twin_test_support)
 # Optimising every function in every type takes longer than it saves.
 set_source_files_properties(${typed} PROPERTIES COMPILE_OPTIONS -O0)
+
+twin_add_test(deferral_test deferral_test.cpp)
+target_link_libraries(deferral_test PRIVATE twin_test_support)
+set_source_files_properties(deferral_test.cpp PROPERTIES COMPILE_OPTIONS -O0)

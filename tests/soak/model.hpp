@@ -2,6 +2,9 @@
 
 // Arrays, each beside the plain array that it must always equal.
 
+#include <array>
+#include <memory>
+#include <mutex>
 #include <numeric>
 #include <stdexcept>
 #include <string>
@@ -84,6 +87,42 @@ struct window {
   }
 };
 
+/// An array that nothing writes, and its values in row-major order.
+struct result {
+  result(twin::matrix<value> made, std::vector<value> values)
+      : array(std::move(made)), plain(std::move(values)) {}
+
+  [[nodiscard]] value at(index i, index j) const {
+    return plain[static_cast<std::size_t>(i * array.extent(1) + j)];
+  }
+
+  twin::matrix<value> array;
+  std::vector<value> plain;
+};
+
+/// Where threads leave results for each other.
+class result_shelf {
+ public:
+  static constexpr std::size_t size = 8;
+
+  void put(std::size_t i, std::shared_ptr<const result> made) {
+    const std::scoped_lock lock(slots_.at(i).mutex);
+    slots_.at(i).held.swap(made);
+  }
+
+  [[nodiscard]] std::shared_ptr<const result> get(std::size_t i) {
+    const std::scoped_lock lock(slots_.at(i).mutex);
+    return slots_.at(i).held;
+  }
+
+ private:
+  struct slot {
+    std::mutex mutex;
+    std::shared_ptr<const result> held;
+  };
+  std::array<slot, size> slots_;
+};
+
 /// What all threads use at once.
 struct commons {
   static constexpr int constant_count = 8;
@@ -108,6 +147,7 @@ struct commons {
   std::vector<twin::device> devices;  ///< The default one first.
   std::vector<model> constant;
   std::vector<model> divided;
+  result_shelf results;
 };
 
 }  // namespace soak

@@ -84,9 +84,10 @@ bool run_round(std::vector<worker>& workers, const commons& shared, index steps)
     threads.emplace_back([&, self = &each] {
       try {
         // Relaxed, or the count itself would order the threads and hide races from a sanitizer.
-        while (taken.fetch_add(1, std::memory_order_relaxed) < steps && !failed) {
+        for (index n = 0; (n = taken.fetch_add(1, std::memory_order_relaxed)) < steps && !failed;) {
           self->step();
-          require_at_most(budget, shared.devices);
+          // Asking starts the deferred results, so there are stretches without it.
+          if (n / 256 % 2 == 0) require_at_most(budget, shared.devices);
         }
         self->check_everything();
       } catch (const std::exception& cause) {

@@ -13,10 +13,11 @@ namespace soak {
 
 class worker {
  public:
-  static constexpr int private_count = 8;
+  static constexpr int private_count = 10;
 
-  /// The most device memory that one step needs at once: two operands and a temporary copy.
-  static constexpr index most_bytes_needed = 3 * most_bytes;
+  /// The most device memory that one step needs at once: a fused kernel's two inputs, its output
+  /// and a temporary copy.
+  static constexpr index most_bytes_needed = 4 * most_bytes;
 
   worker(commons& shared, int thread, std::uint64_t seed)
       : shared_(&shared), thread_(thread), random_(seed * thread_count + thread) {
@@ -30,7 +31,7 @@ class worker {
       const char* name;
       void (worker::*run)();
     };
-    static constexpr std::array<action, 17> actions{{{"mix", &worker::mix},
+    static constexpr std::array<action, 21> actions{{{"mix", &worker::mix},
                                                      {"mix", &worker::mix},
                                                      {"overwrite", &worker::overwrite},
                                                      {"read on the host", &worker::read_on_host},
@@ -43,6 +44,10 @@ class worker {
                                                      {"copy out", &worker::copy_out},
                                                      {"copy in", &worker::copy_in},
                                                      {"fill", &worker::fill},
+                                                     {"compute", &worker::compute},
+                                                     {"compute", &worker::compute},
+                                                     {"use a result", &worker::use_result},
+                                                     {"read a result", &worker::read_result},
                                                      {"prefetch", &worker::prefetch},
                                                      {"release", &worker::release},
                                                      {"resize or remake", &worker::change_array},
@@ -218,6 +223,43 @@ class worker {
       to.slice().fill(filler, any_place());
     }
     to.for_each([&](index i, index j) { to.plain(i, j) = filler; });
+  }
+
+  /// A deferred result, which any thread may use after this one has changed its inputs.
+  void compute() {
+    const auto [a, b] = any_pair();
+    const value factor = any_value();
+    const twin::use current(any_place());
+    auto made = std::make_shared<result>(a.slice() * factor + b.slice(), a.plain_values());
+    auto next = made->plain.begin();
+    b.for_each([&](index i, index j) {
+      *next = *next * factor + b.plain(i, j);
+      ++next;
+    });
+    shared_->results.put(below(result_shelf::size), std::move(made));
+  }
+
+  void use_result() {
+    const auto from = shared_->results.get(below(result_shelf::size));
+    if (!from) return;
+    const window all = writable();
+    const index height = any_extent(std::min(from->array.extent(0), all.part.height));
+    const index width = any_extent(std::min(from->array.extent(1), all.part.width));
+    const index top = from->array.extent(0) - height;
+    const window to = part_of(all, height, width);
+    to.slice() += from->array.slice(twin::range{top, top + height}, twin::range{0, width}) ^ 5U;
+    to.for_each([&](index i, index j) { to.plain(i, j) += from->at(top + i, j) ^ 5U; });
+  }
+
+  void read_result() {
+    const auto from = shared_->results.get(below(result_shelf::size));
+    if (!from) return;
+    const index way = below(3);
+    const bool is_right = way == 0 ? from->array.to_vector() == from->plain
+                          : way == 1
+                              ? from->array.get(0, 0) == from->plain[0]
+                              : twin::max(from->array).get() == std::ranges::max(from->plain);
+    if (!is_right) throw std::runtime_error("its values are wrong");
   }
 
   void prefetch() {

@@ -77,6 +77,12 @@ array_handle::~array_handle() {
   ref.reset();
 }
 
+bool array_handle::is_original_gone() const {
+  // Deferred results may be all that keeps it, and this starts them.
+  run_unlocked([](source_line) { return stats(); });
+  return original.expired();
+}
+
 const array_ref& array_handle::output() const {
   if (!is_writable()) throw access_error("twin: this array is read-only; write to a copy of it");
   return ref;

@@ -47,7 +47,9 @@ struct array_handle {
   array_handle(const array_handle&) = delete;
   array_handle& operator=(const array_handle&) = delete;
 
-  [[nodiscard]] bool is_writable() const noexcept { return may_write && original.expired(); }
+  [[nodiscard]] bool is_writable() const {
+    return may_write && (original.expired() || is_original_gone());
+  }
 
   /// The array, to write to. Throws access_error if this handle is read-only.
   [[nodiscard]] const array_ref& output() const;
@@ -59,6 +61,9 @@ struct array_handle {
 
   /// For a copy that NumPy would give as a view: what a write would fail to reach while it lives.
   std::weak_ptr<const void> original;
+
+ private:
+  [[nodiscard]] bool is_original_gone() const;
 };
 
 /// Gives a new result that role if it is a 0-d `Array`, and returns it.

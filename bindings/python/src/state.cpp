@@ -43,7 +43,9 @@ void add_state(nb::module_& core) {
       },
       nb::arg(), place_argument());
 
-  core.def("has_stale_gaps", [](const array_handle& a) { return detail::has_stale_gaps(a.ref); });
+  core.def("has_stale_gaps", [](const array_handle& a) {
+    return run_unlocked([&](source_line) { return detail::has_stale_gaps(a.ref); });
+  });
   core.def(
       "pin",
       [](const array_handle& a, const held_place* given) {

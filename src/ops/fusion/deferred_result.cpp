@@ -1,9 +1,11 @@
 #include "ops/fusion/deferred_result.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <twin/error.hpp>
 #include <twin/stream.hpp>
 
+#include "array/view_lifetime.hpp"
 #include "base/finally.hpp"
 #include "ops/common/op_call.hpp"
 #include "ops/engine/evaluate.hpp"
@@ -16,6 +18,8 @@ namespace {
 
 storage& storage_of(const array_ref& array) noexcept { return *view_of(*array).owner; }
 
+bool is_slice(const formula::input& input) noexcept { return input.array != whole_of(input.array); }
+
 }  // namespace
 
 deferred_result::deferred_result(const op_call& call, formula recipe, const array_ref& result)
@@ -26,11 +30,27 @@ deferred_result::deferred_result(const op_call& call, formula recipe, const arra
       readers_(recipe_.inputs.size()),
       result_(result) {}
 
-deferred_result::~deferred_result() { stop_reading(); }
+deferred_result::~deferred_result() {
+  stop_reading();
+  if (!counts_slices_) return;
+  for (formula::input& each : recipe_.inputs) {
+    if (!is_slice(each)) continue;
+    const array_ref whole = whole_of(std::exchange(each.array, nullptr));
+    storage_of(whole).count_deferred_slices(-1);
+  }
+}
+
+void deferred_result::count_slices(bool counts) noexcept {
+  counts_slices_ = counts;
+  for (const formula::input& each : recipe_.inputs) {
+    if (is_slice(each)) storage_of(each.array).count_deferred_slices(counts ? 1 : -1);
+  }
+}
 
 void deferred_result::publish(const array_ref& result) noexcept {
   const std::shared_ptr<deferred_result> self = shared_from_this();
   storage_of(result).set_deferred(self);
+  count_slices(true);
   for (std::size_t i = 0; i < readers_.size(); ++i) {
     const array_ref& input = recipe_.inputs[i].array;
     storage_of(input).add_reader(readers_[i], view_of(*input), self);
@@ -53,18 +73,19 @@ bool deferred_result::can_never_run() const {
          });
 }
 
+place deferred_result::safe_place(const queue* awaited) const {
+  device_state* const device = memory_owner(at_);
+  if (device == nullptr || at_.queue().get() == awaited) return at_;
+  // A stream's own thread may begin a capture at any moment, so no other enqueues this there.
+  const bool is_anothers = at_.queue() != device->default_queue() && maker_ != pthread_self();
+  if (!is_anothers && !at_.queue()->timeline()->is_capturing()) return at_;
+  return twin::stream(device->service_queue());
+}
+
 void deferred_result::enqueue(const array_ref& result, const queue* awaited) const {
-  place at = at_;
-  if (device_state* const device = memory_owner(at); device && at.queue().get() != awaited) {
-    // A stream's own thread may begin a capture at any moment, so no other enqueues this there.
-    const bool is_anothers = at.queue() != device->default_queue() && maker_ != pthread_self();
-    if (is_anothers || at.queue()->timeline()->is_capturing()) {
-      at = twin::stream(device->service_queue());
-    }
-  }
   expression work(result->elements.dimensions());
   work.store(result, formula_writer(work).write(recipe_, {}, result->elements.rank));
-  evaluate({operation_, at, where_}, work);
+  evaluate({operation_, safe_place(awaited), where_}, work);
 }
 
 void deferred_result::complete(const array_ref& result, const std::function<void()>& write) {
@@ -80,6 +101,7 @@ void deferred_result::complete(const array_ref& result, const std::function<void
 }
 
 void deferred_result::run(std::optional<unfused> why, const queue* awaited) {
+  assert(!operand_reservation::is_held());
   if (const array_ref result = result_.lock(); result && state_ != state::started) {
     std::vector<operand_reservation::use> operands{{result.get(), true, this}};
     for (const formula::input& each : recipe_.inputs) operands.push_back(reading(each.array));
@@ -92,6 +114,7 @@ void deferred_result::run(std::optional<unfused> why, const queue* awaited) {
         if (can_never_run()) {
           loss_ = std::current_exception();
           state_ = state::lost;
+          count_slices(false);  // It stays for as long as its result does.
         }
         throw;
       }
@@ -113,6 +136,7 @@ void deferred_result::settle(std::optional<unfused> why, const queue* awaited) {
 
 array_ref deferred_result::compute_into(const array_ref& from, const array_ref* to, const place* at,
                                         source_line where) {
+  if (at == nullptr && safe_place(nullptr) != at_) return nullptr;
   const op_call call{to != nullptr ? "twin::copy" : "twin::clone", at != nullptr ? *at : at_,
                      where};
   fused_inputs inputs(call, std::array{argument::of_array(from)}, to);

@@ -54,9 +54,11 @@ class deferred_result final : public deferred_work,
   enum class state : std::uint8_t { waiting, started, lost };
 
   void run(std::optional<unfused> why, const queue* awaited);
+  [[nodiscard]] place safe_place(const queue* awaited) const;
   void enqueue(const array_ref& result, const queue* awaited) const;
   [[nodiscard]] bool can_never_run() const;
   void stop_reading() noexcept;
+  void count_slices(bool counts) noexcept;
 
   const char* operation_;
   place at_;
@@ -66,6 +68,7 @@ class deferred_result final : public deferred_work,
   std::vector<deferrals::reader> readers_;  ///< One for each input, under that one's lock.
   std::weak_ptr<const array_state> result_;
   std::atomic<state> state_{state::waiting};
+  bool counts_slices_ = false;
   std::exception_ptr loss_;  ///< Set before the state is `lost`.
 };
 

@@ -80,8 +80,18 @@ waiting_list& waiting_list::of_this_process() noexcept {
 
 waiting_list::waiting_list() noexcept { set_deferred_starter(start_all); }
 
+void waiting_list::forget_inherited() noexcept {
+  if (std::exchange(generation_, process_generation()) == process_generation()) return;
+  for (deferred_result* each = oldest_; each != nullptr; each = each->newer)
+    each->is_listed = false;
+  oldest_ = newest_ = nullptr;
+  count_ = 0;
+  input_bytes_ = 0;
+}
+
 void waiting_list::add(deferred_result& result) noexcept {
   const std::scoped_lock lock(mutex_);
+  forget_inherited();
   result.is_listed = true;
   result.older = std::exchange(newest_, &result);
   (result.older != nullptr ? result.older->newer : oldest_) = &result;
@@ -101,6 +111,7 @@ void waiting_list::remove(deferred_result& result) noexcept {
 waiting_list::result_list waiting_list::all() {
   result_list results;
   const std::scoped_lock lock(mutex_);
+  forget_inherited();
   results.reserve(unsigned_size(count_));
   for (deferred_result* each = oldest_; each != nullptr; each = each->newer) {
     if (auto alive = each->weak_from_this().lock()) results.push_back(std::move(alive));

@@ -31,7 +31,11 @@ class waiting_list {
   [[nodiscard]] result_list all();
   static void start_all(const queue* only);
 
+  /// In a forked child, the parent's results start only if they are used. Call it under the lock.
+  void forget_inherited() noexcept;
+
   fork_safe_mutex mutex_;
+  int generation_ = process_generation();
   deferred_result* oldest_ = nullptr;
   deferred_result* newest_ = nullptr;
   std::atomic<int> count_{0};
