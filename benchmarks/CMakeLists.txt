@@ -86,6 +86,7 @@ target_sources(twin_bench PRIVATE files.cpp)
 if(twin_with_cuda)
   target_sources(twin_bench PRIVATE from_python.cpp)
 endif()
+target_sources(twin_bench PRIVATE fusion.cpp)
 
 # The halo exchange, whose ranks are a program of their own
 if(twin_with_cuda AND TARGET twin::mpi)

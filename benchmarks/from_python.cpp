@@ -1,7 +1,6 @@
 // The Python package beside CuPy and PyTorch. python/from_python.py takes all the timings.
 
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "harness/bench.hpp"
@@ -11,50 +10,35 @@ namespace {
 void from_python(bench::report& out) {
   constexpr std::int64_t bytes = 512 << 20;
   const std::vector<std::string> rivals{"CuPy", "PyTorch"};
-  std::vector<bench::row> rows{{.name = "python/element_write",
-                                .title = "Python: write one element of an array on the GPU",
-                                .against = rivals,
-                                .must = 20,
-                                .aim = 50},
-                               {.name = "python/small_sum",
-                                .title = "Python: y = a + b on 1,024 floats, computed",
-                                .against = {"CuPy"},
-                                .must = 1.2,
-                                .aim = 2},
-                               {.name = "python/small_slice",
-                                .title = "Python: the view a[1:-1]",
-                                .against = {"CuPy"},
-                                .must = 2,
-                                .aim = 5},
-                               {.name = "python/from_numpy",
-                                .title = "Python: 512 MiB from NumPy to a new array on the GPU",
-                                .against = rivals,
-                                .must = 3,
-                                .aim = 6,
-                                .bytes = bytes},
-                               {.name = "python/to_numpy",
-                                .title = "Python: 512 MiB from the GPU to a new NumPy array",
-                                .against = rivals,
-                                .must = 3,
-                                .aim = 10,
-                                .bytes = bytes}};
-  std::erase_if(rows, [&](const bench::row& each) { return !out.wants(each.name); });
-  std::vector<std::string> names;
-  names.reserve(rows.size());
-  for (const bench::row& each : rows) names.push_back(each.name);
-
-  const std::vector<bench::timing> timings = bench::python_timings("from_python.py", names);
-  if (timings.empty()) {
-    out.skip("python", "it needs the Python package, CuPy and PyTorch");
-    return;
-  }
-  for (const bench::row& each : rows) {
-    bench::result measured{.row = each};
-    for (const bench::timing& timing : bench::timings_of_row(each.name, timings)) {
-      (timing.name == "twinarray" ? measured.twin : measured.baselines.emplace_back()) = timing;
-    }
-    out.add(std::move(measured));
-  }
+  const std::vector<bench::row> rows{
+      {.name = "python/element_write",
+       .title = "Python: write one element of an array on the GPU",
+       .against = rivals,
+       .must = 20,
+       .aim = 50},
+      {.name = "python/small_sum",
+       .title = "Python: y = a + b on 1,024 floats, computed",
+       .against = {"CuPy"},
+       .must = 1.2,
+       .aim = 2},
+      {.name = "python/small_slice",
+       .title = "Python: the view a[1:-1]",
+       .against = {"CuPy"},
+       .must = 2,
+       .aim = 5},
+      {.name = "python/from_numpy",
+       .title = "Python: 512 MiB from NumPy to a new array on the GPU",
+       .against = rivals,
+       .must = 3,
+       .aim = 6,
+       .bytes = bytes},
+      {.name = "python/to_numpy",
+       .title = "Python: 512 MiB from the GPU to a new NumPy array",
+       .against = rivals,
+       .must = 3,
+       .aim = 10,
+       .bytes = bytes}};
+  bench::add_python_rows(out, "from_python.py", rows);
 }
 
 const bench::registration python_rows("python", bench::needs::gpu, from_python);

@@ -1,4 +1,5 @@
-// What a small operation pays for making its result, beside its `_into` form.
+// What a small operation pays for making its result, beside its `_into` form. The result is
+// deferred, so `prefetch` starts it.
 
 #include <twin/arithmetic.hpp>
 #include <twin/array.hpp>
@@ -39,7 +40,7 @@ void new_results(bench::report& out) {
                           .allowance = 1e-6,
                           .operations = calls,
                           .repeats = 61},
-                         timed("twinarray", [&] { sum = twin::add(a, b, gpu); }),
+                         timed("twinarray", [&] { (sum = twin::add(a, b, gpu)).prefetch(gpu); }),
                          {timed("add_into", [&] { twin::add_into(sum, a, b, gpu); })}));
 }
 

@@ -49,7 +49,7 @@ void for_each_type(auto use) {
 
 void float_cases(sweep& cases, const twin::matrix<float>& a, const twin::matrix<float>& b,
                  twin::matrix<float>& c) {
-  cases.add("c = a + b", c, formula::sum, a, b, [&] { c = a + b; });
+  cases.add("c = a + b", c, formula::sum, a, b, [&] { (c = a + b).prefetch(); });
   const twin::matrix<double> wide(a.shape());
   cases.add("cast to float64", wide, formula::same, a, a, [&] { twin::cast_into(wide, a); });
   const twin::range rows(1, a.extent(0) - 1);

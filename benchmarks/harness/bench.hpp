@@ -127,6 +127,10 @@ class report {
   std::vector<skipped_row> skipped_;
 };
 
+/// Adds those of `rows` that are wanted. The script is given their names, and times every
+/// contender. Throws, after adding the others, if it did not finish some.
+void add_python_rows(report& out, const std::string& script, std::vector<row> rows);
+
 enum class needs : std::uint8_t { cpu, gpu };
 
 /// Adds a benchmark to the program. Its rows' names start with `name`.

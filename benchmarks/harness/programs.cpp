@@ -81,6 +81,31 @@ std::vector<timing> python_timings(const std::string& script,
   return parse_timings(ran->output);
 }
 
+void add_python_rows(report& out, const std::string& script, std::vector<row> rows) {
+  std::erase_if(rows, [&](const row& each) { return !out.wants(each.name); });
+  if (rows.empty()) return;
+  std::vector<std::string> names;
+  names.reserve(rows.size());
+  for (const row& each : rows) names.push_back(each.name);
+
+  const std::vector<timing> timings = python_timings(script, names);
+  std::string unfinished;
+  for (const row& each : rows) {
+    result measured{.row = each};
+    for (const timing& one : timings_of_row(each.name, timings)) {
+      (one.name == "twinarray" ? measured.twin : measured.baselines.emplace_back()) = one;
+    }
+    if (timings.empty()) {
+      out.skip(each.name, "it needs the Python package and those of its baselines");
+    } else if (measured.twin.repeats == 0 || measured.rival() == nullptr) {
+      unfinished += " " + each.name;
+    } else {
+      out.add(std::move(measured));
+    }
+  }
+  if (!unfinished.empty()) throw std::runtime_error(script + " did not finish" + unfinished);
+}
+
 std::vector<timing> mpi_timings(int ranks, const std::string& program,
                                 const std::vector<std::string>& arguments) {
   std::vector<std::string> words = {"bash", own_folder() / "on-ranks", std::to_string(ranks),

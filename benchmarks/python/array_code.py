@@ -65,6 +65,8 @@ def compare(
 
     def finished() -> object:
         result = run(*operands)
+        if isinstance(operands[0], twinarray.Array):
+            gpu.synchronize()  # It starts the deferred results.
         cp.cuda.runtime.deviceSynchronize()
         return result
 

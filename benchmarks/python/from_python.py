@@ -85,6 +85,11 @@ def time_small_calls(row: str, loop: Callable[[Array, Array, range], Array]) -> 
 
 def small_sum(row: str) -> None:
     def loop(a: Array, b: Array, calls: range) -> Array:
+        if isinstance(a, twinarray.Array):
+            for _ in calls:
+                y = a + b
+                y.prefetch()  # A result that is dropped unread would never be computed.
+            return y
         for _ in calls:
             y = a + b
         return y

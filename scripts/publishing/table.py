@@ -65,7 +65,8 @@ def detail(row: Row, timing: Timing) -> str:
 
 def tables(run: Run) -> str:
     lines = [
-        f"{plain(hardware(run))}. {plain(run['toolchain'])}. Last measured on {plain(run['date'])}.",
+        f"{plain(hardware(run))}. {plain(run['toolchain'])}. "
+        f"Last measured on {plain(run['date'])}.",
         "",
         LEGEND,
         "",

@@ -47,8 +47,21 @@ class ledger {
     return position;
   }
 
+  launch_tally& launches_at(source_line where) {
+    std::pair wanted{where.file, where.line};
+    if (launch_rows.size() >= ledger_snapshot::most_rows && !launch_rows.contains(wanted)) {
+      wanted = {other_lines, 0};
+    }
+    auto found = launch_rows.find(wanted);
+    if (found == launch_rows.end()) {
+      found = launch_rows.emplace(wanted, launch_row{{wanted.first, wanted.second}}).first;
+    }
+    return found->second.tally;
+  }
+
   void reset() {
     ++epoch;
+    launch_rows.clear();
     rows.clear();
     spans.clear();
     spans_dropped = 0;
@@ -62,6 +75,7 @@ class ledger {
   std::atomic<index> launches{0};
   std::atomic<std::uint64_t> epoch{1};
   std::vector<ledger_row> rows;
+  std::map<std::pair<const char*, int>, launch_row> launch_rows;
   std::deque<ledger_span> spans;
   index spans_dropped = 0;
 
@@ -113,7 +127,7 @@ void tally_launches(source_line where, const Change& change) noexcept {
   auto& book = the_ledger();
   const std::scoped_lock lock(book.mutex);
   try {
-    change(book.rows[book.position_of({where})].launches);
+    change(book.launches_at(where));
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the work has been enqueued
   }
 }
@@ -234,7 +248,9 @@ void record_span(ledger_span span) {
 ledger_snapshot read_ledger() {
   auto& book = the_ledger();
   const std::scoped_lock lock(book.mutex);
-  return {book.rows, {book.spans.begin(), book.spans.end()}, book.spans_dropped};
+  ledger_snapshot copy{book.rows, {book.spans.begin(), book.spans.end()}, book.spans_dropped};
+  for (const auto& [line, row] : book.launch_rows) copy.launches.push_back(row);
+  return copy;
 }
 
 void reset_ledger() {

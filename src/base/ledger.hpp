@@ -90,6 +90,11 @@ struct launch_tally {
   launch_tally& operator+=(const launch_tally& more) noexcept;
 };
 
+struct launch_row {
+  kept_line where;
+  launch_tally tally;
+};
+
 /// Notes `count` cases of a waste, of `bytes` in all. `partner` is a second line that had a part.
 void record_waste(const origin& from, waste what, index count, index bytes,
                   const source_line* partner = nullptr);
@@ -119,7 +124,6 @@ struct ledger_row {
   std::vector<timed_traffic> traffic;
   index timed_waits = 0;
   index wait_time = 0;
-  launch_tally launches;
 };
 
 /// Stands for a row after its storage has gone. It means nothing after a reset.
@@ -164,6 +168,7 @@ struct ledger_snapshot {
   std::vector<ledger_row> rows;
   std::vector<ledger_span> spans;
   index spans_dropped = 0;
+  std::vector<launch_row> launches;
 };
 
 ledger_snapshot read_ledger();

@@ -122,8 +122,7 @@ contents gather() {
   const std::vector<ledger_row> merged = merge(book.rows, positions);
 
   contents report{.findings = findings_in(merged), .spans_dropped = book.spans_dropped};
-  for (const ledger_row& each : book.rows) report.launches.push_back({each.where, each.launches});
-  report.launches = summed_by_line(report.launches);
+  report.launches = summed_by_line(book.launches);
   std::vector<row> rows;
   for (const ledger_row& each : merged) {
     add_figures(rows.emplace_back(row{each.where, each.array}), each, report.links);

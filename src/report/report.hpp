@@ -46,11 +46,6 @@ struct row {
   }
 };
 
-struct launch_row {
-  kept_line where;
-  launch_tally tally;
-};
-
 /// A kind of finding.
 struct advice {
   const char* key;

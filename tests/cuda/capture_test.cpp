@@ -128,6 +128,30 @@ TEST_F(with_cuda, the_default_stream_is_refused_beside_the_capture_of_a_blocking
   ASSERT_CUDA(cudaStreamDestroy(captured));
 }
 
+TEST_F(with_cuda, a_deferred_result_is_never_started_into_a_capture) {
+  const twin::stream own(gpu());
+  const auto x = counted_at(host, 1000);
+  const auto read = twin::add(x, 1, own);
+  const auto cloned = twin::add(x, 2, own);
+  const auto asked = twin::add(x, 3, own);
+  beside_capture(own.native(), "deferred results", [&] {
+    EXPECT_EQ(read.to_vector(), counting(1000, 1));
+    EXPECT_EQ(cloned.clone().to_vector(), counting(1000, 2));
+    static_cast<void>(twin::stats());
+  });
+  EXPECT_EQ(asked.to_vector(), counting(1000, 3));
+}
+
+TEST_F(with_cuda, nothing_is_deferred_on_a_borrowed_stream) {
+  cudaStream_t native = new_stream();
+  const auto x = counted_at(gpu(), 1000);
+  const index before = twin::launch_count();
+  const auto result = twin::add(x, 1, twin::stream::borrow(native));
+  EXPECT_EQ(twin::launch_count(), before + 1);
+  ASSERT_CUDA(cudaStreamDestroy(native));
+  EXPECT_EQ(result.to_vector(), counting(1000, 1));
+}
+
 TEST_F(with_cuda, what_is_dropped_beside_a_capture_is_freed_after_it) {
   cudaStream_t blocking = new_stream(cudaStreamDefault);
   const twin::stream own(gpu());

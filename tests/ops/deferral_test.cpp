@@ -301,8 +301,8 @@ TEST_P(deferral, an_expression_and_the_waiting_results_are_bounded) {
 
 TEST(deferral_on_sim, steps_that_are_never_read_keep_flat_memory) {
   const twin::use current(fresh_sims(1)[0]);
-  // The first half fills the simulated stream's queue.
-  const int steps = test_setting("TWIN_TEST_SLOW", 0) == 1 ? 1'000'000 : 160'000;
+  if (mallinfo2().uordblks == 0) GTEST_SKIP() << "a sanitizer has replaced the heap";
+  constexpr int steps = 1'000'000;  // The first half fills the simulated stream's queue.
   numbers x(8);
   const auto heap_after = [&](int count) {
     for (int i = 0; i < count; ++i) x = x + 1;

@@ -101,7 +101,22 @@ TEST(generated_kernels, each_family_and_form_compiles) {
   twin::add_at(sums, labels, m, axis{0}, index_mode::wrap);
   twin::put(m, labels, m, axis{0}, index_mode::clip);
   EXPECT_EQ(twin::searchsorted(twin::unique(labels), 3).get(), 3);
-  EXPECT_GE(sources.size() - before, 20);
+  EXPECT_GE(sources.size() - before, 15);
+}
+
+TEST(generated_kernels, the_longest_fused_expressions_compile) {
+  const use on_the_simulator(device::sim());
+  const matrix<float> u({300, 300});
+  u.fill(1);
+  const auto shifted = [&](int k) { return u.slice(range{k, 260 + k}, range{k % 3, 260 + k % 3}); };
+  const auto stencil = [&] {
+    matrix<float> total = shifted(0) * 1;
+    for (int k = 1; k < 40; ++k) total = total + shifted(k) * k;
+    return total;
+  };
+  EXPECT_EQ(stencil().get(5, 5), 781);
+  EXPECT_EQ(twin::max(stencil(), axis{0}).get(5), 781);
+  EXPECT_EQ(twin::cumsum(stencil(), axis{1}).get(5, 1), 2 * 781);
 }
 
 TEST(generated_kernels, a_loop_whose_sizes_and_values_change_compiles_once) {

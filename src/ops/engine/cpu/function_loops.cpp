@@ -36,11 +36,29 @@ constexpr dense_loop checked_loop() {
   return apply_dense<functor_of<F>, Inputs...>;
 }
 
+/// `where`, on the bits. The compiler would leave it a branch, which the processor cannot predict.
+template <class Bits>
+void choose_dense(std::byte* out, const std::byte* const* inputs, index count) {
+  const auto* const mask = reinterpret_cast<const std::uint8_t*>(inputs[0]);
+  const auto* const a = reinterpret_cast<const Bits*>(inputs[1]);
+  const auto* const b = reinterpret_cast<const Bits*>(inputs[2]);
+  auto* const chosen = reinterpret_cast<Bits*>(out);
+  TWIN_INDEPENDENT_STEPS
+  for (index i = 0; i < count; ++i) {
+    const auto ones = static_cast<Bits>(Bits{0} - Bits{mask[i] != 0});
+    chosen[i] = static_cast<Bits>((a[i] & ones) | (b[i] & ~ones));
+  }
+}
+
 template <map_function F, class T>
 constexpr dense_loop loop_for() {
   constexpr function_row row = row_of(F);
   if constexpr (!computes_in(F, element_for(number_id<T>))) {
     return nullptr;
+  } else if constexpr (F == map_function::where && sizeof(T) == 4) {
+    return choose_dense<std::uint32_t>;
+  } else if constexpr (F == map_function::where && sizeof(T) == 8 && alignof(T) == 8) {
+    return choose_dense<std::uint64_t>;
   } else if constexpr (row.operands == 1) {
     return checked_loop<F, T>();
   } else if constexpr (row.operands == 2) {
