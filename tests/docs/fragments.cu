@@ -195,6 +195,15 @@ TEST_F(manual, maths) {
   EXPECT_NEAR(total, 1 + 1 / (1 + std::exp(-1.0) + std::exp(-2.0)), 1e-6);
 }
 
+TEST_F(manual, fusion) {
+  const std::int64_t before = twin::launch_count();
+#include "fusion/deferred-results-and-fusion.inc"
+  EXPECT_EQ(twin::launch_count() - before, 3);  // Two of them make the ranges.
+  double expected = 0;
+  for (int i = 0; i < 1000; ++i) expected -= (i / 999.0 * (1 + i / 999.0) + 1) / 2;
+  EXPECT_NEAR(total, expected, 1e-2);
+}
+
 TEST_F(manual, indexing) {
 #include "indexing/indexing-sorting-and-counting.inc"
   EXPECT_EQ(order.to_vector(), (std::vector<twin::index>{1, 2, 0}));
