@@ -98,10 +98,10 @@ struct change {
 
 const std::array changes{
     change{"host scope", [](const numbers& a, ints&) { a.read_write(host)[7] = -1; }},
-    change{"kernel", [](const numbers& a, ints&) { set_all(a.overwrite(), -1); }},
+    change{"kernel", [](const numbers& a, ints&) { set_all(a.read_write(), -1); }},
     change{"other stream",
            [](const numbers& a, ints&) {
-             set_all(a.overwrite(twin::stream(twin::current_place().device())), -1);
+             set_all(a.read_write(twin::stream(twin::current_place().device())), -1);
            }},
     change{"set", [](const numbers& a, ints&) { a.set(7, -1); }},
     change{"proxy", [](const numbers& a, ints&) { a[7] += 1; }},
@@ -201,7 +201,7 @@ TEST_P(deferral, the_call_throws_errors_of_shape_and_access) {
   EXPECT_ERROR(shape_error, result + numbers(n + 1));
   EXPECT_ERROR(error, result.cast<std::int8_t>() + 1000);
   const numbers other(n);
-  const auto open = other.overwrite(host);
+  const auto open = other.read_write(host);
   EXPECT_ERROR(access_error, result + other);
   EXPECT_EQ(result.to_vector(), tripled());
 }
