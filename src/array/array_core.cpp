@@ -167,7 +167,8 @@ std::shared_ptr<void> keep_address(const array_ref& array, const place& at) {
   std::shared_ptr<void> kept{
       nullptr, [array, device = memory_owner(at)](void*) { owner_of(array).let_go(device); }};
   // This waits for calls that have not seen the hold, and starts what they and others deferred.
-  const operand_reservation reserved{writing(whole_of(array))};
+  const array_ref whole = whole_of(array);
+  const operand_reservation reserved{writing(whole)};
   return kept;
 }
 

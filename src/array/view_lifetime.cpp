@@ -25,7 +25,7 @@ class slice_state : public storage_view {
   slice_state(const slice_state&) = delete;
   slice_state& operator=(const slice_state&) = delete;
 
-  static const array_ref& whole_of(const array_ref& array) noexcept {
+  static array_ref whole_of(const array_ref& array) noexcept {
     const storage_view& view = view_of(*array);
     return &view == &view.owner->whole() ? array : static_cast<const slice_state&>(view).whole_;
   }
@@ -140,7 +140,7 @@ array_ref make_view(const array_ref& parent, const std::function<geometry(const 
   return {view, last_handle_gone()};
 }
 
-const array_ref& whole_of(const array_ref& array) noexcept { return slice_state::whole_of(array); }
+array_ref whole_of(const array_ref& array) noexcept { return slice_state::whole_of(array); }
 
 std::optional<std::weak_ptr<const void>> lifetime_of_values(const array_ref& array) {
   if (view_of(*array).owner->wraps_memory()) return std::nullopt;

@@ -21,6 +21,6 @@ array_ref make_view(const array_ref& parent, const std::function<geometry(const 
                     std::optional<element_type> type = std::nullopt);
 
 /// The handle of the whole array that `array` is a view of.
-const array_ref& whole_of(const array_ref& array) noexcept;
+array_ref whole_of(const array_ref& array) noexcept;
 
 }  // namespace twin::detail

@@ -14,7 +14,8 @@ storage_context::storage_context(const storage_view& all, source_line location)
       made_at(location),
       stats(location) {}
 
-[[gnu::noinline]] bool storage_context::start_deferred(lock& held, const box* region, bool writes) {
+[[gnu::noinline]] bool storage_context::start_deferred(lock& held, const box* region,
+                                                       bool writes) const {
   deferrals::obstacle found = deferred.before(region, writes);
   if (!found) return false;
   const access_gate::unlocked meanwhile(held);

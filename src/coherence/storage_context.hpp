@@ -76,7 +76,7 @@ struct storage_context {
   }
 
   /// The second half of that. A null region is the whole storage.
-  [[nodiscard]] bool start_deferred(lock& held, const box* region, bool writes);
+  [[nodiscard]] bool start_deferred(lock& held, const box* region, bool writes) const;
 
   /// As the gate's, and until no deferred work concerns the storage.
   void await_idle(lock& held);

@@ -47,8 +47,8 @@ TEST_P(deferral, a_chain_is_one_pass_of_whatever_takes_it) {
   const auto a = counted_at(gpu(), twin::shape(4, 5));
   const auto weights = counted_at(gpu(), 5);
   const auto chain = [&] { return (a * weights + 1) * (a - weights).cast<std::int64_t>(); };
-  std::vector<std::int64_t> expected;
-  for (std::int64_t i = 0; i < 20; ++i) expected.push_back((i * (i % 5) + 1) * (i - i % 5));
+  std::vector<std::int64_t> expected(20);
+  for (std::int64_t i = 0; i < 20; ++i) expected.at(i) = (i * (i % 5) + 1) * (i - i % 5);
 
   EXPECT_EQ(launches_of([&] { EXPECT_EQ(chain().to_vector(), expected); }), 1);
   EXPECT_EQ(launches_of([&] { EXPECT_EQ(chain().clone().to_vector(), expected); }), 1);

@@ -18,7 +18,9 @@ namespace {
 
 storage& storage_of(const array_ref& array) noexcept { return *view_of(*array).owner; }
 
-bool is_slice(const formula::input& input) noexcept { return input.array != whole_of(input.array); }
+bool is_slice(const formula::input& input) noexcept {
+  return input.array.get() != &storage_of(input.array).whole();
+}
 
 }  // namespace
 

@@ -32,8 +32,8 @@ std::map<const storage*, index> dropped_inputs(
   std::map<const storage*, long> handles;
   for (const auto& [view, held] : views) {
     const storage* const owner = view_of(*view).owner;
-    handles[owner] +=
-        view == &owner->whole() ? held.second : held.first->use_count() == held.second;
+    const long of_slice = held.first->use_count() == held.second ? 1 : 0;
+    handles[owner] += view == &owner->whole() ? held.second : of_slice;
   }
   std::map<const storage*, index> dropped;
   for (const auto& result : results) {
