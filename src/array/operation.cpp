@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cassert>
 #include <optional>
-#include <twin/detail/embedding.hpp>
 #include <vector>
 
 #include "array/reservation.hpp"
@@ -84,8 +83,6 @@ void run_operation(const char* name, std::span<const operand> operands, const pl
 bool may_alias(const array_ref& a, const array_ref& b) noexcept {
   return view_of(*a).owner == view_of(*b).owner && view_of(*a).cover.overlaps(view_of(*b).cover);
 }
-
-bool may_overlap(const array_ref& a, const array_ref& b) noexcept { return may_alias(a, b); }
 
 bool same_view(const array_ref& a, const array_ref& b) noexcept {
   const geometry& x = a->elements;

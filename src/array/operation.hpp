@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 #include <twin/detail/access.hpp>
+#include <twin/detail/embedding.hpp>
 
 namespace twin::detail {
 
@@ -22,9 +23,6 @@ enum class pass_kind : std::uint8_t { maths, transfer };
 void run_operation(const char* name, std::span<const operand> operands, const place& at,
                    source_line where, const std::function<void(std::span<const access>)>& enqueue,
                    pass_kind kind = pass_kind::maths);
-
-/// Whether two views may share an element: one storage, and boxes that overlap.
-bool may_alias(const array_ref& a, const array_ref& b) noexcept;
 
 /// Whether two views are the same elements in the same order.
 bool same_view(const array_ref& a, const array_ref& b) noexcept;

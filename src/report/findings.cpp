@@ -57,8 +57,8 @@ constexpr std::array<rule, 8> rules{{
      "{0} gathering{1} moved {2} that nothing had asked for"},
     {{"fallback", "A function fell back to NumPy on the host",
       "It has no device version for these arguments, so its operands come to the host. Write it "
-      "with "
-      "functions that have one, or move it out of the loop. TWIN_FALLBACK=error finds each case."},
+      "with functions that have one, or move it out of the loop. TWIN_FALLBACK=error finds each "
+      "case."},
      "{0} call{1} on {2} of arrays in all"},
 }};
 

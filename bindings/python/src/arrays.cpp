@@ -150,7 +150,7 @@ void add_arrays(nb::module_& core) {
     return detail::natural_order(a.ref->elements) == layout::column_major;
   });
   core.def("may_overlap", [](const array_handle& a, const array_handle& b) {
-    return run_unlocked([&](source_line) { return detail::may_overlap(a.ref, b.ref); });
+    return run_unlocked([&](source_line) { return detail::may_alias(a.ref, b.ref); });
   });
   core.def("standing_for", standing_for);
   core.def("is_scalar", [](const array_handle& a) { return a.role != role::array; });

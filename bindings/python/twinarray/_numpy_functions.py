@@ -80,6 +80,12 @@ def _if_it_moves_less(ours: Callable[..., Any], arguments: Any, options: dict[st
     return None
 
 
+def on_copies(work: Callable[..., Any], arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    """Calls `work` with NumPy's read-only copies in place of our arrays."""
+    named = {key: _nesting.with_replaced(Array, np.asarray, x) for key, x in options.items()}
+    return work(*_nesting.with_replaced(Array, np.asarray, arguments), **named)
+
+
 def _is_foreign(kind: type) -> bool:
     own = getattr(kind, "__array_function__", None)
     return not issubclass(kind, Array) and own is not np.ndarray.__array_function__
@@ -96,10 +102,6 @@ def dispatch(
         path = [*function.__module__.split(".")[1:], function.__name__]
         return functools.reduce(getattr, path, array.__array_namespace__())(*given, **named)
 
-    def on_copies(work: Callable[..., Any]) -> Any:
-        named = {key: _nesting.with_replaced(Array, np.asarray, x) for key, x in options.items()}
-        return work(*_nesting.with_replaced(Array, np.asarray, arguments), **named)
-
     own = getattr(function, "_implementation", None)
     if own is None:  # It makes an array `like` this one.
         return ours(*arguments, **options)
@@ -108,7 +110,7 @@ def dispatch(
         return ours(*arguments, **options)
     if any(map(_is_foreign, types)):
         is_ours = _nesting.holds((arguments, *options.values()), Array)
-        return on_copies(function) if is_ours else NotImplemented
+        return on_copies(function, arguments, options) if is_ours else NotImplemented
     if options.get("overwrite_input"):  # NumPy gets a read-only copy.
         options = options | {"overwrite_input": False}
     has_method = function in CALL_NEWER_METHODS
@@ -118,4 +120,4 @@ def dispatch(
         may_try = function in MAY_MOVE_LESS and options.get("out") is None
         if may_try and (result := _if_it_moves_less(ours, arguments, options)) is not None:
             return result
-    return on_copies(own) if has_method else own(*arguments, **options)
+    return on_copies(own, arguments, options) if has_method else own(*arguments, **options)

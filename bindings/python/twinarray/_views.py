@@ -42,6 +42,11 @@ def expand_dims(a: ArrayLike, /, axis: int | Sequence[int]) -> Array:
     return _core.expand_dims(array, axes_of(axis, array.ndim + np.size(axis)))
 
 
+def along(vector: Array, axis: int, rank: int) -> Array:
+    """A view of `rank` axes, all but one of which are of extent 1."""
+    return _core.expand_dims(vector, [each for each in range(rank) if each != axis])
+
+
 def squeeze(a: ArrayLike, /, axis: Axis = None) -> Array:
     """Drops axes of extent 1: those that are named, or all."""
     array = _creation.asarray(a)

@@ -20,7 +20,7 @@ class TWIN_API address_kept : public access_error {
 };
 
 /// Whether two views may share an element: they have one storage, and their boxes overlap.
-TWIN_API bool may_overlap(const array_ref& a, const array_ref& b) noexcept;
+TWIN_API bool may_alias(const array_ref& a, const array_ref& b) noexcept;
 
 /// It expires when nothing can see the array's values any more. There is none if they are in the
 /// caller's memory, which outlives the array.

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import _core, _creation, _elementwise, _rearranging, _sorting, _ufuncs
+from .. import _core, _creation, _elementwise, _rearranging, _sorting, _ufuncs, _views
 from .._base import Array
 from .._dtypes import is_inexact, is_ordered
 from .._errors import ShapeError
@@ -72,7 +72,7 @@ def trapezoid(y: Array, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Any:
         points = as_array(x)
         require(points.ndim in (1, y.ndim))
         if points.ndim == 1:
-            points = _core.expand_dims(points, [i for i in range(y.ndim) if i != along])
+            points = _views.along(points, along, y.ndim)
         widths = diff(points, axis=along)
     heights = _part(y, along, 1, None) + _part(y, along, None, -1)
     return (heights * widths / 2.0).sum(along)

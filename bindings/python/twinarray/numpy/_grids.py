@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import _core, _creation, _indexing, _on_host, _ranges, _rearranging, _ufuncs
+from .. import _core, _creation, _indexing, _on_host, _ranges, _rearranging, _ufuncs, _views
 from .._base import Array
 from .._dtypes import is_numeric
 from .._places import PlaceLike, use
@@ -23,11 +23,6 @@ __all__ = [
 def _is_number(value: Any) -> bool:
     found = value if isinstance(value, Array) else np.asarray(value)
     return found.ndim == 0 and is_numeric(found.dtype)
-
-
-def _along(vector: Array, axis: int, rank: int) -> Array:
-    """A view of `rank` axes, all but one of which are of extent 1."""
-    return _core.expand_dims(vector, [each for each in range(rank) if each != axis])
 
 
 @makes(np.arange)
@@ -94,7 +89,7 @@ def meshgrid(
     if indexing == "xy" and len(xi) > 1:
         axes[:2] = 1, 0
     vectors = (_indexing.flat(as_array(each)) for each in xi)
-    grids = [_along(each, axis, len(xi)) for each, axis in zip(vectors, axes, strict=True)]
+    grids = [_views.along(each, axis, len(xi)) for each, axis in zip(vectors, axes, strict=True)]
     if not sparse:
         shape = np.broadcast_shapes(*(each.shape for each in grids))
         grids = [_core.broadcast_to(each, shape) for each in grids]
@@ -122,7 +117,7 @@ def ix_(*sequences: Any) -> tuple[Array, ...]:
     vectors = [as_array(each) for each in sequences]
     require(all(each.ndim == 1 and each.size for each in vectors))
     lists = (each.nonzero()[0] if each.dtype.kind == "b" else each for each in vectors)
-    return tuple(_along(each, axis, len(vectors)) for axis, each in enumerate(lists))
+    return tuple(_views.along(each, axis, len(vectors)) for axis, each in enumerate(lists))
 
 
 class _Grid:
@@ -147,7 +142,7 @@ mgrid, ogrid = _Grid(sparse=False), _Grid(sparse=True)
 
 @makes(np.tri)
 def tri(N: int, M: int | None = None, k: int = 0, dtype: Any = float) -> Array:
-    below = _along(_ranges.arange(N), 0, 2) >= _ranges.arange(-k, (N if M is None else M) - k)
+    below = _views.along(_ranges.arange(N), 0, 2) >= _ranges.arange(-k, (N if M is None else M) - k)
     return below.astype(held(dtype), copy=False)
 
 

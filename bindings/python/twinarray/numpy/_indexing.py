@@ -76,9 +76,7 @@ def put_along_axis(arr: Array, indices: Any, values: Any, axis: int | None) -> N
     picks = integers(indices, "indices", None)
     require(axis is not None and picks.ndim == arr.ndim)
     key = [
-        picks
-        if i == axis_of(axis, arr.ndim)
-        else _core.expand_dims(_ranges.arange(extent), [j for j in range(arr.ndim) if j != i])
+        picks if i == axis_of(axis, arr.ndim) else _views.along(_ranges.arange(extent), i, arr.ndim)
         for i, extent in enumerate(arr.shape)
     ]
     arr[tuple(key)] = values

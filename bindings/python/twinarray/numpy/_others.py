@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import _nesting, _on_host
+from .. import _numpy_functions, _on_host
 from .._base import Array
 from .._errors import ShapeError
 from .._ufunc_methods import ABSENT
@@ -29,8 +29,7 @@ ON_COPIES = frozenset(("array2string", "array_repr", "array_str"))
 def _on_copies(model: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(model)
     def function(*arguments: Any, **options: Any) -> Any:
-        named = {key: _nesting.with_replaced(Array, np.asarray, x) for key, x in options.items()}
-        return model(*_nesting.with_replaced(Array, np.asarray, arguments), **named)
+        return _numpy_functions.on_copies(model, arguments, options)
 
     return function
 

@@ -43,7 +43,7 @@ def average(
         require(
             isinstance(axis, int | np.integer) and shares.shape == (a.shape[axis_of(axis, a.ndim)],)
         )
-        shares = _core.expand_dims(shares, [i for i in range(a.ndim) if i != axis_of(axis, a.ndim)])
+        shares = _views.along(shares, axis_of(axis, a.ndim), a.ndim)
     dtype = np.result_type(a.dtype, shares.dtype, *([] if is_inexact(a.dtype) else [float]))
     shares = shares.astype(dtype, copy=False)
     total = shares.sum(axis, keepdims=keepdims)
