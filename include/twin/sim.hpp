@@ -20,6 +20,11 @@ enum class failure : std::uint8_t {
 /// Makes the `n`th call from now to the device fail, counting from 1. Zero cancels.
 TWIN_API void fail_call(const device& which, std::int64_t n, failure how = failure::passing);
 
+/// Sets the least amount of memory that the device maps for a part of an array, at first 2 MiB.
+/// A smaller one lets small arrays exceed a small budget. With 0 it has no virtual memory. Throws
+/// error unless it is 0, or a power of two that is at least the host's page size.
+TWIN_API void set_page_size(const device& which, std::int64_t bytes);
+
 /// The number of calls made to the device so far that could have failed.
 TWIN_API std::int64_t call_count(const device& which);
 

@@ -4,9 +4,11 @@ target_sources(twin_core PRIVATE
   copy.cpp
   graph.cpp
   graph_capture.cpp
+  held_operands.cpp
   operation.cpp
   printing.cpp
   reservation.cpp
   stepped_read.cpp
+  tiling.cpp
   view_lifetime.cpp
   views.cpp)

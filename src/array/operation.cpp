@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cassert>
 
+#include "array/held_operands.hpp"
 #include "array/reservation.hpp"
 #include "base/fixed_list.hpp"
 #include "base/text.hpp"
@@ -12,39 +13,6 @@
 namespace twin::detail {
 
 namespace {
-
-/// Allocates for operands, and keeps one from being evicted to make room for the next.
-class held_operands {
- public:
-  held_operands(std::span<const operand> operands, const place& at) noexcept
-      : operands_(operands), device_(memory_owner(at)) {}
-
-  void hold_all(const place& at) {
-    for (; held_ < operands_.size(); ++held_) {
-      if (!needs_memory(held_)) continue;
-      const auto& [array, mode, named_at] = operands_[held_];
-      view_of(*array).owner->hold(at, mode == access_mode::overwrite ? array->elements.size() : 0);
-    }
-  }
-
-  ~held_operands() {
-    for (std::size_t i = 0; i < held_; ++i) {
-      if (needs_memory(i)) view_of(*operands_[i].array).owner->let_go(device_);
-    }
-  }
-
-  held_operands(const held_operands&) = delete;
-  held_operands& operator=(const held_operands&) = delete;
-
- private:
-  [[nodiscard]] bool needs_memory(std::size_t i) const noexcept {
-    return operands_[i].array->elements.size() > 0;
-  }
-
-  std::span<const operand> operands_;
-  const device_state* device_;
-  std::size_t held_ = 0;
-};
 
 /// Whether the budget has room for every operand, even if none is there yet.
 bool surely_fit(std::span<const operand> operands, const device_state& device) noexcept {
@@ -72,11 +40,11 @@ void run_with(List& scopes, const char* name, std::span<const operand> operands,
               source_line where, const Enqueue& enqueue) {
   try {
     {
-      held_operands held(operands, at);
+      held_operands held;
       const device_state* const device = memory_owner(at);
       if (operands.size() > 1 && device != nullptr && !surely_fit(operands, *device) &&
           recording::current() == nullptr) {
-        held.hold_all(at);
+        held.hold(operands, at);
       }
       for (const bool outputs : {false, true}) {
         for (const operand& each : operands) {

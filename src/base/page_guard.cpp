@@ -33,7 +33,7 @@ void set_access(std::byte* begin, std::byte* end, int access) noexcept {
 }  // namespace
 
 /// A fault is raised by the thread's own access, and never under this lock, so the handler may take
-/// it. It allocates nothing.
+/// it.
 struct page_guards {
   page_guards() { install(); }
 
@@ -72,10 +72,20 @@ struct page_guards {
     opened_for_devices.clear();
   }
 
-  bool handle(const std::byte* address) {
+  bool spring_trap(std::byte* address) {
+    const auto after = traps.upper_bound(address);
+    if (after == traps.begin()) return false;
+    const page_trap& trap = *std::prev(after)->second;
+    if (!std::less<>()(address, trap.end_)) return false;
+    set_access(page_below(address), page_above(address + 1), PROT_READ | PROT_WRITE);
+    trap.touched_();
+    return true;
+  }
+
+  bool handle(std::byte* address) {
     const std::scoped_lock lock(mutex);
     page_guard* const guard = covering(address);
-    if (guard == nullptr) return false;
+    if (guard == nullptr) return spring_trap(address);
     if (guard->closed_begin_ == nullptr) return true;  // Another thread has just opened it.
     if (devices_at_work > 0) {
       set_access(guard->closed_begin_, guard->closed_end_, PROT_READ | PROT_WRITE);
@@ -107,6 +117,7 @@ struct page_guards {
 
   fork_safe_mutex mutex;
   std::map<const std::byte*, page_guard*> guards;
+  std::map<const std::byte*, const page_trap*> traps;
   std::vector<const page_guard*> opened_for_devices;  ///< Has room for every guard.
   int devices_at_work = 0;
   struct sigaction previous{};
@@ -157,6 +168,20 @@ void page_guard::describe(const std::byte* address, std::string mistake) {
   auto& all = immortal<page_guards>();
   const std::scoped_lock lock(all.mutex);
   if (page_guard* guard = all.covering(address)) guard->mistake_ = std::move(mistake);
+}
+
+page_trap::page_trap(std::byte* data, index bytes, std::function<void()> touched)
+    : begin_(data), end_(data + bytes), touched_(std::move(touched)) {
+  auto& all = immortal<page_guards>();
+  const std::scoped_lock lock(all.mutex);
+  all.traps[begin_] = this;
+  all.reinstall_if_removed();
+}
+
+page_trap::~page_trap() {
+  auto& all = immortal<page_guards>();
+  const std::scoped_lock lock(all.mutex);
+  all.traps.erase(begin_);
 }
 
 device_at_work::device_at_work() {

@@ -1,8 +1,9 @@
 #pragma once
 
-// Page protection for checked mode. A touch of guarded pages is reported, and then allowed.
+// Page protection for checked mode and sim. A touch of guarded pages is reported, and then allowed.
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <twin/shape.hpp>
 
@@ -34,6 +35,24 @@ class page_guard {
   std::byte* closed_begin_ = nullptr;
   std::byte* closed_end_ = nullptr;
   std::string mistake_;
+};
+
+/// Catches touches of the inaccessible pages of a range. It makes the page writable, so that the
+/// thread can go on, and calls `touched` on that thread.
+class page_trap {
+ public:
+  page_trap(std::byte* data, index bytes, std::function<void()> touched);
+  ~page_trap();
+
+  page_trap(const page_trap&) = delete;
+  page_trap& operator=(const page_trap&) = delete;
+
+ private:
+  friend struct page_guards;
+
+  std::byte* begin_;
+  std::byte* end_;
+  std::function<void()> touched_;
 };
 
 /// While one of these lives, a touch of any guarded page is taken to be a simulated device's own.

@@ -7,6 +7,8 @@ target_sources(twin_core PRIVATE
   mover.cpp
   mover_delivery.cpp
   open_scopes.cpp
+  page_table.cpp
+  placement.cpp
   planner.cpp
   poison.cpp
   reallocation.cpp
@@ -20,6 +22,7 @@ target_sources(twin_core PRIVATE
   storage_deferrals.cpp
   touched_pages.cpp
   use_list.cpp
+  victims.cpp
   waste_watch.cpp
   wrapped_range.cpp
   wrapping.cpp

@@ -25,7 +25,9 @@ namespace twin::detail {
 ///   deadlock.
 /// - A **transit** marks a thread that relies on the records across an unlocked step without a
 ///   claim. It excludes only those who need the storage *quiet*, with no claim and no transit:
-///   eviction, `release`, `resize`, `attach`, `detach`, emptying the write log, and the destructor.
+///   evicting a whole replica, `release`, `resize`, `attach`, `detach`, emptying the write log, and
+///   the destructor. A page or a window is evicted under a claim on its own box, unless a scope
+///   there uses it or `relies_on` it.
 ///
 /// But for a reservation, tokens are made and destroyed with the lock held, which every member
 /// needs. A const member may be called in a read section too.
@@ -109,6 +111,10 @@ class access_gate {
     /// It moves when the lock is opened or another scope is added.
     [[nodiscard]] const scope_entry& entry() const noexcept { return gate_->scopes_[ticket_]; }
 
+    void rely_on(replica_mask replicas) const noexcept {
+      gate_->scopes_.rely_on(ticket_, replicas);
+    }
+
     /// A scope that may yet be undone is in transit until it closes.
     void set_undo(undo_record record) noexcept {
       gate_->scopes_.undo(ticket_) = std::move(record);
@@ -170,6 +176,7 @@ class access_gate {
   }
 
   [[nodiscard]] bool has_claims() const noexcept { return claims_ != nullptr; }
+  [[nodiscard]] bool is_all_claimed() const noexcept { return all_claimed_; }
   [[nodiscard]] bool is_claimed(const box& region) const noexcept;
   [[nodiscard]] bool is_quiet() const noexcept { return claims_ == nullptr && in_transit_ == 0; }
 

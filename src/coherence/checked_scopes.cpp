@@ -70,7 +70,7 @@ void begin_idle_watch(access_gate::lock& held, const storage_context& context,
                       const scope_entry& scope, const replica& which, const queue* on,
                       const char* if_changed) noexcept try {
   const replica_memory& memory = *which.memory;
-  if (!memory.is_dense()) return;
+  if (!memory.is_dense() || which.is_paged()) return;
   auto check = std::make_shared<scope_check>(scope_check::subject{
       fmt::format("{} at {}", context.text_of(scope), line_text(scope.location)), scope.location,
       access_mode::read, context.whole.type, context.whole.layout, context.shape(),
@@ -139,10 +139,13 @@ bool has_copied_exposed_memory(const storage_context& context, const replica& on
   }
 
   // The gaps in the caller's strided memory are not the array's, so such memory is not compared.
+  // Nor are the gaps of a box in paged memory, as their pages could go before the last copy.
+  const bool compares =
+      memory.is_dense() && (!target.is_paged() || context.shape().is_dense(scope.region));
   auto check = std::make_shared<scope_check>(scope_check::subject{
       text, scope.location, scope.mode, view.type, context.whole.layout, context.shape(),
-      view.elements, scope.region, memory.is_dense() ? memory.data() : nullptr, memory.margin(),
-      space_of(target)});
+      view.elements, scope.region, compares ? memory.data() : nullptr, memory.margin(),
+      space_of(target), nullptr, target.is_paged() ? memory.pages()->block->page_bytes() : 0});
   enlist(context, scope, target, on, check);
   return check;
 }

@@ -37,6 +37,8 @@ std::vector<std::byte> element_fetcher::receive(std::uint64_t ticket, device_sta
 }
 
 bool element_fetcher::may_read_ahead(const box& bounds, index needed, const replica& source) const {
+  // A strided copy must not pass over pages that are not mapped.
+  if (source.is_paged() && !context_.shape().is_dense(bounds)) return false;
   const region_map::summary holders = context_.state.validity().summarize(bounds);
   fence_set its_writers;
   fence_set all_writers;
@@ -184,7 +186,7 @@ void element_fetcher::fetch(lock& held, const storage_view& view, index offset, 
   {
     const access_gate::scope reading(context_.gate,
                                      {context_.shape().box_at(offset), access_mode::read,
-                                      place_key::of(twin::host), location, "get"});
+                                      place_key::of(twin::host), location, "get", 0, source.bit});
     std::optional<access_gate::claim> mine;
     if (plan.count > 1) mine.emplace(context_.gate, plan.bounds);
     const access_gate::unlocked meanwhile(held);

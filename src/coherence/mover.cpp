@@ -24,6 +24,31 @@ strided_copy copy_of(const planned_move& move, const grid& shape, index element_
   return copy;
 }
 
+/// Whether a whole page of the source may lie between two runs, and so may not be mapped.
+bool skips_pages(const strided_copy& copy, index page_bytes) noexcept {
+  index spanned = copy.run;
+  for (int d = copy.rank - 1; d >= 0; --d) {
+    const index stride = std::abs(copy.loops[d].from_stride);
+    if (copy.loops[d].count > 1 && stride - spanned >= page_bytes) return true;
+    spanned += (copy.loops[d].count - 1) * stride;
+  }
+  return false;
+}
+
+/// CUDA checks all the addresses that a pitched copy spans, so one from pages goes in pieces.
+progress carry_out_around_holes(transfer what, index page_bytes, const queue& on) {
+  if (page_bytes == 0 || !skips_pages(what.copy, page_bytes)) return carry_out(what, on);
+  strided_copy& inner = what.copy;
+  const auto outer = inner.loops[0];
+  std::shift_left(inner.loops.begin(), inner.loops.begin() + inner.rank--, 1);
+  for (index i = 0; i < outer.count; ++i) {
+    carry_out_around_holes(what, page_bytes, on);
+    inner.from += outer.from_stride;
+    inner.to += outer.to_stride;
+  }
+  return progress::enqueued;
+}
+
 }  // namespace
 
 std::vector<replica_mask> mover::sources_for(lock& held, const replica& target) const {
@@ -103,6 +128,7 @@ void mover::copy_boxes(lock& held, const planned_move& move, replica_memory& sou
   source.conflicts(bounds, use_kind::reads, nullptr, earlier);
   target.conflicts(bounds, use_kind::writes, nullptr, earlier);
   device_state* const carrier = target.device() != nullptr ? target.device() : source.device();
+  const index page_bytes = source.pages() != nullptr ? source.pages()->block->page_bytes() : 0;
 
   fence done;
   const auto record_uses = [&] {
@@ -133,7 +159,7 @@ void mover::copy_boxes(lock& held, const planned_move& move, replica_memory& sou
                 copy.bytes());
     progress reached = progress::enqueued;
     try {
-      reached = carry_out(what, on);
+      reached = carry_out_around_holes(what, page_bytes, on);
     } catch (...) {
       if (on.timeline() && !on.timeline()->device().is_lost()) done = on.marked_fence();
       throw;
@@ -238,11 +264,31 @@ void mover::spill(lock& held, const replica& from, const replica& spill_target,
   const region_map unique = replicas_.held_only_by(from);
   const region_map::summary all = unique.summarize(context_.everything());
   if (all.somewhere == 0) return;
-  if (!spill_target.memory) {
-    replicas_.allocate(held, spill_target, nullptr,
-                       all.everywhere != 0 ? first_use::dense : first_use::sparse);
-  }
+  replicas_.allocate(held, spill_target, nullptr,
+                     all.everywhere != 0 ? first_use::dense : first_use::sparse);
   run_moves(held, unique, context_.everything(), spill_target, {.location = location, .why = why});
+}
+
+void mover::spill_parts(lock& held, const replica& from, std::span<const box> parts) const {
+  const replica_mask others = replicas_.usable_besides(from);
+  const auto if_unique = [&](replica_mask holders) {
+    return (holders & others) != 0 ? 0 : holders & from.bit;
+  };
+  region_map unique(context_.everything(), 0);
+  for (const box& part : parts) {
+    for (const auto& [region, holder] : context_.state.validity().pieces(part, if_unique)) {
+      unique.assign(region, holder);
+    }
+  }
+  if (unique.summarize(context_.everything()).somewhere == 0) return;
+  replicas_.allocate(held, replicas_.host(), nullptr, first_use::dense);
+  run_moves(held, unique, context_.everything(), replicas_.host(),
+            {.location = context_.made_at, .host_waits = true, .why = motive::making_room});
+}
+
+const replica* mover::gathering_place() const {
+  const replica* const fullest = replicas_.fullest(context_.everything(), nullptr);
+  return fullest != nullptr && fullest->is_partial() ? &replicas_.host() : fullest;
 }
 
 void mover::relocate(lock& held, const replica& which, const region_map& kept,
@@ -262,10 +308,11 @@ bool mover::defragment(lock& held, index most_pieces, source_line location) cons
   const region_map& validity = context_.state.validity();
   const open_scopes& scopes = context_.gate.scopes();
   context_.gate.await_claims(held, all);
-  const replica* const home = replicas_.fullest(all, nullptr);
+  const replica* const home = gathering_place();
   if (validity.size() <= most_pieces || home == nullptr) return false;
   const access_gate::claim mine = context_.claim_all();
   const index moved_before = context_.watch.bytes_moved();
+  if (!home->memory) replicas_.allocate(held, *home, nullptr, first_use::dense);
 
   // Bring everything to the replica that holds most, but for what is being written or is lost...
   replica_mask usable = zero_replica;

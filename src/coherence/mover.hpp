@@ -35,9 +35,13 @@ class mover {
   void run_moves(lock& held, const region_map& validity, const box& region, const replica& target,
                  const transfer_request& request, wanted which = wanted::stale) const;
 
-  /// Saves in `spill_target` what only `from` holds. The caller has claimed the whole storage.
+  /// Saves in `spill_target` what only `from` holds. The caller has claimed the whole storage, or
+  /// the box of a window.
   void spill(lock& held, const replica& from, const replica& spill_target, source_line location,
              motive why = motive::making_room) const;
+
+  /// Saves on the host what only `from` holds of some boxes, which the caller has claimed.
+  void spill_parts(lock& held, const replica& from, std::span<const box> parts) const;
 
   /// Copies what `kept` says that `which` holds to `fresh`, which is to replace its memory. The
   /// caller has claimed the whole storage.
@@ -68,6 +72,8 @@ class mover {
                   replica_memory& target, const transfer_request& request) const;
   void zero_boxes(lock& held, const planned_move& move, replica_memory& target,
                   const transfer_request& request) const;
+  /// The replica that holds most, or the host's if that one cannot hold all. Null if none has any.
+  [[nodiscard]] const replica* gathering_place() const;
   void deliver_to_device(lock& held, const box& region, const replica& target,
                          const transfer_request& request) const;
 

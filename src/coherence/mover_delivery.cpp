@@ -99,7 +99,7 @@ void mover::deliver_to_host(lock& held, const box& region, source_line location)
     const access_gate::claim mine = context_.claim_all();
     if (state.log().may_owe(zero_replica)) {
       // The zeros need a real home, where the array is if it is anywhere.
-      const replica* home = replicas_.fullest(all, nullptr);
+      const replica* home = gathering_place();
       if (home == nullptr) home = &replicas_.host();
       if (!home->memory) replicas_.allocate(held, *home, nullptr, first_use::sparse);
       replica_mask lost = 0;

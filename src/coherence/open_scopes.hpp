@@ -35,6 +35,9 @@ struct scope_entry {
   source_line location;
   const char* operation = nullptr;  ///< The library call that it serves, if any.
   replica_mask replica = 0;
+  /// Other replicas that must keep their part of the region, as the scope is still opening or may
+  /// be undone.
+  replica_mask relies_on = 0;
 
   [[nodiscard]] bool writes() const noexcept { return mode != access_mode::read; }
 };
@@ -68,6 +71,9 @@ class open_scopes {
   int add(const scope_entry& entry);
   [[nodiscard]] const scope_entry& operator[](int ticket) const noexcept {
     return slots_[ticket].entry;
+  }
+  void rely_on(int ticket, replica_mask replicas) noexcept {
+    slots_[ticket].entry.relies_on = replicas;
   }
   [[nodiscard]] std::optional<undo_record>& undo(int ticket) noexcept {
     return slots_[ticket].undo;

@@ -39,8 +39,14 @@ void release_replica(storage_context& context, replica_set& replicas, const plac
   access_gate::lock held = context.gate.enter();
   context.gate.await_quiet(held);
   const replica* const which = replicas.find(device);
-  if (which == nullptr || !which->memory) return;
-  replicas.require_unused("twin::release", location, which);
+  if (which == nullptr) return;
+  const auto is_released = [&](const replica& each) {
+    return each.device == device && each.memory;
+  };
+  if (std::ranges::none_of(replicas.all(), is_released)) return;
+  for (const replica& each : replicas.all()) {
+    if (is_released(each)) replicas.require_unused("twin::release", location, &each);
+  }
   if (which->is_wrapped()) {
     fail<access_error>(
         "twin::release at {}: the memory of {} on {} is the caller's; detach it instead",
@@ -48,18 +54,23 @@ void release_replica(storage_context& context, replica_set& replicas, const plac
   }
 
   const access_gate::claim mine = context.claim_all();
-  const mover moves(context, replicas);
+  context.state.dropped_cache();
   if (device != nullptr) {
-    moves.spill(held, *which, replicas.host(), location, motive::request);
-  } else if (replicas.held_only_by(*which).summarize(context.everything()).somewhere != 0) {
+    for (const replica& each : replicas.all()) {
+      if (is_released(each)) replicas.vacate(held, each, location, motive::request);
+    }
+    return;
+  }
+  if (replicas.held_only_by(*which).summarize(context.everything()).somewhere != 0) {
     const auto used = std::ranges::find_if(replicas.all(), [](const replica& each) {
       return each.device != nullptr && each.memory && !each.is_lost();
     });
     const bool has_one = used != replicas.all().end();
     if (!has_one && current == nullptr) return;  // There is no other memory.
-    moves.spill(held, *which, has_one ? *used : replicas.on(current), location, motive::request);
+    mover(context, replicas)
+        .spill(held, *which, replicas.on(has_one ? used->device : current), location,
+               motive::request);
   }
-  context.state.dropped_cache();
   replicas.drop(held, *which);
 }
 
@@ -69,6 +80,11 @@ void grow_replicas(access_gate::lock& held, storage_context& context, replica_se
   // same. The host's comes last, as it takes in what a device has no room to move.
   const mover moves(context, replicas);
   const region_map& validity = context.state.validity();
+  // Pages and windows are laid out for the present shape.
+  for (const replica& each : replicas.all()) {
+    if (each.memory && each.is_partial())
+      replicas.vacate(held, each, location, motive::making_room);
+  }
   for (const replica& each : std::views::reverse(replicas.all())) {
     if (!each.memory || each.memory->capacity_bytes() >= bytes) continue;
     if (each.is_lost()) {
@@ -86,9 +102,9 @@ void grow_replicas(access_gate::lock& held, storage_context& context, replica_se
       const access_gate::unlocked meanwhile(held);
       fresh.memory = memory_with_headroom(replicas, each.device, bytes, headroom);
     } catch (const out_of_memory&) {
-      if (each.device == nullptr || bytes > each.device->budget) throw;
-      moves.spill(held, each, replicas.host(), location);
-      replicas.drop(held, each);
+      if (each.device == nullptr) throw;
+      if (bytes > each.device->budget && page_bytes_on(*each.device) == 0) throw;
+      replicas.vacate(held, each, location, motive::making_room);
       continue;
     }
     moves.relocate(held, each, validity, *fresh.memory, location);

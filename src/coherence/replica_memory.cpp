@@ -81,6 +81,31 @@ replica_memory::replica_memory(const queue* on, const grid& shape, index capacit
   born_ = use == first_use::overwrite_all ? fence{on->timeline(), on->tick()} : on->marked_fence();
 }
 
+replica_memory::replica_memory(const queue& on, const box& window, index element_size)
+    : device_(&on.device()),
+      capacity_bytes_(window.volume() * element_size),
+      strides_{},
+      dense_(false),
+      on_device_(on, capacity_bytes_) {
+  data_ = on_device_.data();
+  index stride = 1;
+  for (int d = window.rank - 1; d >= 0; stride *= window.extent(d--)) {
+    strides_[d] = stride;
+    data_ -= window.lo[d] * stride * element_size;
+  }
+  if (is_checking()) start_checks(on, capacity_bytes_);
+  born_ = on.marked_fence();
+}
+
+replica_memory::replica_memory(device_state& device, const grid& shape, index bytes,
+                               index page_bytes, page_table::stamp now)
+    : device_(&device), capacity_bytes_(bytes), strides_(shape.strides()) {
+  const auto block = std::make_shared<paged_block>(device, bytes, page_bytes);
+  pages_ = std::make_unique<paged_memory>(paged_memory{block, {block->page_count(), now}});
+  data_ = block->data();
+  if (is_checking()) start_checks(host_queue(), bytes);
+}
+
 void replica_memory::start_checks(const queue& on, index bytes) {
   checks = std::make_unique<memory_checks>();
   if (device_ == nullptr && dense_)
@@ -129,6 +154,10 @@ std::shared_ptr<queue> replica_memory::usable_home() const noexcept try {
 }
 
 fence replica_memory::free_device_memory() noexcept {
+  if (pages_) {
+    paged_block::free_after(std::move(pages_->block), all_uses().all());
+    pages_.reset();
+  }
   if (on_device_.data() == nullptr) return {};
   // A small block stays with the stream that made it, whose next temporary will want it.
   if (capacity_bytes_ <= block_cache::largest_block && margin_ == 0 &&

@@ -5,11 +5,13 @@
 #include <optional>
 
 #include "coherence/memory_checks.hpp"
+#include "coherence/page_table.hpp"
 #include "coherence/touched_pages.hpp"
 #include "coherence/use_list.hpp"
 #include "coherence/wrapped_range.hpp"
 #include "memory/device_block.hpp"
 #include "memory/host_block.hpp"
+#include "memory/paged_block.hpp"
 
 namespace twin::detail {
 
@@ -20,12 +22,27 @@ enum class first_use : std::uint8_t {
   overwrite_all,  ///< On the stream that allocates, so every later use follows that one.
 };
 
+/// Device memory that is mapped only where it is used. An element is current in it only while its
+/// pages are mapped.
+struct paged_memory {
+  std::shared_ptr<paged_block> block;
+  page_table table;  ///< The storage's lock guards it.
+};
+
 /// The memory of one replica, and the device work that uses it. The library's
 /// own memory is freed after that work, without waiting for it.
 class replica_memory {
  public:
   /// The library's memory, dense: on `on`'s device, or on the host if that is null. May evict.
   replica_memory(const queue* on, const grid& shape, index capacity_bytes, first_use use);
+
+  /// The library's memory for one box alone, packed. `data()` is where the storage's first element
+  /// would be, so every element is found by the strides, as in any other memory. May evict.
+  replica_memory(const queue& on, const box& window, index element_size);
+
+  /// Addresses for the whole storage, dense, with no memory yet.
+  replica_memory(device_state& device, const grid& shape, index bytes, index page_bytes,
+                 page_table::stamp now);
 
   /// The caller's memory. `strides` are in the storage's own order. Throws access_error if it is
   /// not in the memory of `device`, which is null for the host, or if it is wrapped already.
@@ -46,6 +63,8 @@ class replica_memory {
   [[nodiscard]] index margin() const noexcept { return margin_; }
   [[nodiscard]] const indices& strides() const noexcept { return strides_; }
   [[nodiscard]] bool is_dense() const noexcept { return dense_; }
+  /// Null unless it is paged.
+  [[nodiscard]] paged_memory* pages() const noexcept { return pages_.get(); }
   [[nodiscard]] bool is_foreign() const noexcept { return foreign_ != nullptr; }
   [[nodiscard]] bool is_read_only() const noexcept {
     return foreign_ && foreign_->memory.read_only;
@@ -127,6 +146,7 @@ class replica_memory {
   touched_pages touched_;
 
   device_block on_device_;
+  std::unique_ptr<paged_memory> pages_;
   host_block on_host_;
   std::unique_ptr<foreign_state> foreign_;
 };

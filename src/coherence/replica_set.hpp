@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "coherence/replica_memory.hpp"
 #include "coherence/residents.hpp"
@@ -14,7 +15,7 @@
 namespace twin::detail {
 
 /// A storage's copy of its elements on the host or on one device. The record stays, with its bit,
-/// when its memory is freed.
+/// when its memory is freed. A device has one for the whole storage, and perhaps some windows.
 struct replica {
   device_state* device = nullptr;  ///< Null for the host.
   replica_mask bit = host_replica;
@@ -23,7 +24,13 @@ struct replica {
   bool written_back = false;  ///< Whether it was saved in expectation of its eviction.
   int holds = 0;              ///< While there are any, its memory keeps its address.
   std::uint64_t last_used = 0;
+  bool is_window = false;
+  box window{};                   ///< The only elements that a window can hold.
+  std::vector<box> held_parts{};  ///< Those of the holds that keep only some of its pages.
 
+  [[nodiscard]] bool is_paged() const noexcept { return memory && memory->pages() != nullptr; }
+  [[nodiscard]] bool is_partial() const noexcept { return is_window || is_paged(); }
+  [[nodiscard]] bool is_held_whole() const noexcept { return holds > std::ssize(held_parts); }
   [[nodiscard]] bool is_lost() const noexcept {
     return device != nullptr && device->driver().is_lost();
   }
@@ -65,8 +72,10 @@ class replica_set {
   [[nodiscard]] const std::list<replica>& all() const noexcept { return replicas_; }
   [[nodiscard]] const replica& host() const noexcept { return replicas_.front(); }
 
+  /// The one for the whole storage.
   [[nodiscard]] const replica* find(const device_state* device) const noexcept {
-    const auto found = std::ranges::find(replicas_, device, &replica::device);
+    const auto found = std::ranges::find_if(
+        replicas_, [&](const replica& each) { return each.device == device && !each.is_window; });
     return found == replicas_.end() ? nullptr : &*found;
   }
   [[nodiscard]] const replica& with_bit(replica_mask bit) const noexcept {
@@ -77,6 +86,34 @@ class replica_set {
   const replica& on(device_state* device) {
     const replica* const known = find(device);
     return known != nullptr ? *known : add(device);
+  }
+
+  /// The replica for any use there, if there is no choice to make.
+  [[nodiscard]] const replica* only_choice(device_state* device) {
+    const replica& whole = on(device);
+    const bool is_plain = whole.memory && !whole.is_paged() && window_count_ == 0;
+    return is_plain || device == nullptr ? &whole : nullptr;
+  }
+
+  /// A window for `region`, with no memory yet. If the storage has its most, it evicts one instead
+  /// and gives null. Throws out_of_memory if all are in use.
+  const replica* free_window(lock& held, device_state& device, const box& region);
+
+  /// The bits of the replicas there.
+  [[nodiscard]] replica_mask bits_on(const device_state* device) const noexcept;
+
+  /// Those of the other replicas that are not lost, the zeros among them.
+  [[nodiscard]] replica_mask usable_besides(const replica& which) const noexcept;
+
+  /// For one that is paged.
+  [[nodiscard]] page_layout layout_of(const replica& which) const noexcept {
+    return {context_->shape(), context_->element_size(),
+            which.memory->pages()->block->page_bytes()};
+  }
+
+  [[nodiscard]] bool has_memory(const replica& which, const box& region) const noexcept {
+    if (!which.is_paged()) return which.memory != nullptr;
+    return which.memory->pages()->table.has_all(layout_of(which).span_of(region));
   }
 
   /// The usable replica that holds most of `region`, or null if none holds any.
@@ -91,12 +128,19 @@ class replica_set {
   /// Throws access_error if a scope or a hold uses `which`, or any replica if that is null.
   void require_unused(const char* operation, source_line location, const replica* which) const;
 
-  void note_use(const replica& which) noexcept { edit(which).last_used = residents::now(); }
-  void hold(const replica& which) noexcept { ++edit(which).holds; }
-  void let_go(const replica& which) noexcept { --edit(which).holds; }
+  void note_use(const replica& which, const box& region) noexcept {
+    edit(which).last_used = residents::now();
+    if (which.is_paged()) note_use_of_pages(which, region);
+  }
 
-  /// Gives `which` memory unless it has some. May evict.
-  void allocate(lock& held, const replica& which, const queue* on, first_use use);
+  /// Gives `which` memory for `region`, which it keeps until `let_go`. With no region it is all.
+  void hold(lock& held, const replica& which, const queue* on, first_use use, const box* region);
+  void let_go(const replica& which, const box* region) noexcept;
+
+  /// Gives `which` memory for `region`, or for all, unless it has it. May evict. A scope, a hold or
+  /// a claim must keep the pages of that region.
+  void allocate(lock& held, const replica& which, const queue* on, first_use use,
+                const box* region = nullptr);
 
   /// Later allocations are at least this large.
   void reserve(index bytes) noexcept { reserved_bytes_ = std::max(reserved_bytes_, bytes); }
@@ -106,23 +150,30 @@ class replica_set {
                                                            index bytes,
                                                            first_use use = first_use::sparse);
 
-  /// These two need a claim on the whole storage. `drop` gives the point where the memory is free.
+  /// These three need a claim on the whole storage. `drop` gives the point where the memory is
+  /// free.
   void replace_memory(const replica& which, spare_memory& fresh) noexcept {
     std::swap(edit(which).memory, fresh.memory);
   }
   fence drop(lock& held, const replica& which);
 
+  /// Saves on the host what only `which` holds, and drops it.
+  void vacate(lock& held, const replica& which, source_line location, motive why);
+
+  [[nodiscard]] bool is_seeking_room() const noexcept { return seeking_room_ > 0; }
+
   // For `residents`, whose lock keeps the storage alive. These take the storage's lock themselves.
 
-  /// What it would take to evict the replica on `device`. Empty if it has no memory there.
-  [[nodiscard]] std::optional<eviction_offer> offer(const device_state& device) const;
+  /// What it would take to evict its best victim on `device`. Empty if it has no memory there.
+  [[nodiscard]] std::optional<eviction_offer> offer(const device_state& device,
+                                                    const demand& need) const;
 
-  /// Saves on the host what only that replica holds, and frees it. It opens `list_lock` as soon as
-  /// a claim keeps the storage alive. Empty, with nothing done, if the replica has to stay.
-  std::optional<eviction> try_evict(const device_state& device,
+  /// Saves on the host what only that victim holds, and frees it. It opens `list_lock` as soon as
+  /// a claim keeps the storage alive. Empty, with nothing done, if all has to stay.
+  std::optional<eviction> try_evict(const device_state& device, const demand& need,
                                     std::unique_lock<std::mutex>& list_lock);
 
-  /// The same, but it only starts the saving.
+  /// The same for a whole replica, but it only starts the saving.
   void try_write_back(const device_state& device, std::unique_lock<std::mutex>& list_lock);
 
   [[nodiscard]] std::string name() const { return context_->stats.name(); }
@@ -135,11 +186,20 @@ class replica_set {
     return const_cast<replica&>(which);
   }
   const replica& add(device_state* device);
-  [[nodiscard]] std::optional<eviction_offer> offer_locked(const device_state& device) const;
+  void note_use_of_pages(const replica& which, const box& region) const noexcept;
+  [[nodiscard]] std::unique_ptr<replica_memory> first_memory(lock& held, const replica& which,
+                                                             const queue* on, first_use use,
+                                                             const box& region);
+  void map_pages(lock& held, const replica& which, const queue* on, const box& region);
+
+  /// These need a claim on the part's bounds.
+  fence evict_window(lock& held, const replica& window);
+  void evict_page(lock& held, const replica& which, index page);
 
   storage_context* context_;
   std::list<replica> replicas_;
   index reserved_bytes_ = 0;
+  int window_count_ = 0;
 
   /// Threads that are allocating device memory for it. Eviction must not wait for them, as they may
   /// be waiting for eviction.

@@ -4,7 +4,6 @@
 #include <chrono>
 #include <ranges>
 #include <thread>
-#include <tuple>
 
 #include "base/text.hpp"
 #include "coherence/replica_set.hpp"
@@ -57,46 +56,51 @@ void residents::leave(replica_set& resident, const membership& member) noexcept 
   self.shortlisted_.erase(&resident);
 }
 
-void residents::make_shortlist(const device_state& device, bool& busy) {
+void residents::make_shortlist(const device_state& device, const demand& need, bool& busy) {
   std::vector<candidate> found;
   for (replica_set* owner : storages_) {
-    const std::optional<eviction_offer> offer = owner->offer(device);
+    const std::optional<eviction_offer> offer = owner->offer(device, need);
     if (!offer) continue;
     busy = busy || offer->obstacle_will_pass;
-    if (offer->obstacle == nullptr) found.push_back({offer->cost, offer->last_used, owner});
+    if (offer->obstacle == nullptr) found.push_back({*offer, owner});
+  }
+  const auto rank = [](const candidate& each) { return each.offer.rank; };
+  if (!found.empty()) {
+    const eviction_rank best = rank(std::ranges::min(found, {}, rank));
+    std::erase_if(found, [&](const candidate& each) { return rank(each) != best; });
   }
   const std::size_t wanted = std::max<std::size_t>(storages_.size() / scanned_per_victim, 1);
   shortlist_.resize(std::min(wanted, found.size()));
-  const auto rank = [](const candidate& each) { return std::tuple(each.cost, each.last_used); };
-  std::ranges::partial_sort_copy(found, std::views::reverse(shortlist_), {}, rank, rank);
+  const auto order = [](const candidate& each) { return each.offer.order(); };
+  std::ranges::partial_sort_copy(found, std::views::reverse(shortlist_), {}, order, order);
   shortlist_device_ = &device;
   shortlisted_.clear();
   for (const candidate& each : shortlist_) shortlisted_.insert(each.owner);
 }
 
 std::optional<residents::candidate> residents::best_candidate(const device_state& device,
-                                                              bool& busy) {
+                                                              const demand& need, bool& busy) {
   if (shortlist_device_ == &device && storages_.size() >= 2 * scanned_per_victim) {
     for (; !shortlist_.empty(); shortlist_.pop_back()) {
       const candidate& next = shortlist_.back();
       if (!shortlisted_.contains(next.owner)) continue;
-      const std::optional<eviction_offer> offer = next.owner->offer(device);
-      if (offer && offer->obstacle == nullptr && offer->last_used == next.last_used) {
-        return candidate{offer->cost, next.last_used, next.owner};
+      const std::optional<eviction_offer> offer = next.owner->offer(device, need);
+      if (offer && offer->obstacle == nullptr && offer->last_used == next.offer.last_used) {
+        return candidate{*offer, next.owner};
       }
     }
   }
-  make_shortlist(device, busy);
+  make_shortlist(device, need, busy);
   return shortlist_.empty() ? std::nullopt : std::optional(shortlist_.back());
 }
 
-std::optional<fence> residents::evict_one(device_state& device) {
+std::optional<fence> residents::evict_one(device_state& device, const demand& need) {
   const auto deadline = std::chrono::steady_clock::now() + patience;
   for (;;) {
     std::unique_lock list_lock(mutex_);
     bool busy = false;
-    if (const std::optional<candidate> victim = best_candidate(device, busy)) {
-      const std::optional<eviction> done = victim->owner->try_evict(device, list_lock);
+    if (const std::optional<candidate> victim = best_candidate(device, need, busy)) {
+      const std::optional<eviction> done = victim->owner->try_evict(device, need, list_lock);
       if (!done) continue;  // It has just come into use.
       write_backs_in_a_row_ = done->wrote_back ? write_backs_in_a_row_ + 1 : 0;
       if (write_backs_in_a_row_ >= sweep_length) write_back_ahead(device);
@@ -114,8 +118,10 @@ void residents::write_back_ahead(device_state& device) {
   try {
     std::unique_lock list_lock(mutex_);
     bool busy = false;
-    const std::optional<candidate> next = best_candidate(device, busy);
-    if (next && next->cost == eviction_cost::dirty) next->owner->try_write_back(device, list_lock);
+    const std::optional<candidate> next = best_candidate(device, {}, busy);
+    if (next && next->offer.cost == eviction_cost::dirty) {
+      next->owner->try_write_back(device, list_lock);
+    }
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): its eviction will report it
   }
 }
@@ -124,8 +130,8 @@ std::string residents::largest_holders(const device_state& device) {
   std::vector<std::pair<index, std::string>> holders;
   const std::scoped_lock list_lock(mutex_);
   for (replica_set* owner : storages_) {
-    const std::optional<eviction_offer> offer = owner->offer(device);
-    if (!offer) continue;
+    const std::optional<eviction_offer> offer = owner->offer(device, {});
+    if (!offer || offer->bytes == 0) continue;
     const char* const why = offer->obstacle;
     holders.emplace_back(offer->bytes,
                          fmt::format("{} ({}{}{})", owner->name(), bytes_text(offer->bytes),

@@ -89,8 +89,12 @@ scope_check::scope_check(subject what) : what_(std::move(what)) {
     windows_.push_back({begin, std::min(end, begin + round_up(most_watched_while_idle, size))});
     return;
   }
-  const index lowest = std::max(begin - stray_reach, -what_.margin);
-  const index highest = std::min(end + stray_reach, what_.shape.size() * size + what_.margin);
+  index lowest = std::max(begin - stray_reach, -what_.margin);
+  index highest = std::min(end + stray_reach, what_.shape.size() * size + what_.margin);
+  if (const index page = what_.page_bytes; page > 0) {
+    lowest = std::max(lowest, begin - begin % page);
+    highest = std::min(highest, round_up(end, page));
+  }
   // A `read_write` without gaps may do as it likes between its ends.
   if (what_.mode == access_mode::read_write && what_.view.size() * size == end - begin) {
     if (lowest < begin) windows_.push_back({lowest, begin});

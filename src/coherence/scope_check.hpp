@@ -34,6 +34,8 @@ class scope_check {
     /// For a watch between scopes: what follows the element that changed, in the report. Then the
     /// cover's own memory is compared, up to a limit, and none around it.
     const char* if_changed = nullptr;
+
+    index page_bytes = 0;  ///< If not 0, only the pages of the cover may be read.
   };
 
   explicit scope_check(subject what);

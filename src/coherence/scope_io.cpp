@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "coherence/checked_scopes.hpp"
+#include "coherence/placement.hpp"
 
 namespace twin::detail {
 
@@ -44,6 +45,21 @@ index place_view(const grid& shape, const replica_memory& memory, geometry& elem
   }
 }
 
+const replica& scope_io::admit(lock& held, const storage_view& view, device_state* device,
+                               scope_entry& scope, bool may_conflict) {
+  for (;; scope.region = view.cover) {  // It may have been resized while the lock was open.
+    if (context_.yield_to_others(held, scope)) continue;
+    const replica* target = replicas_.only_choice(device);
+    if (may_conflict) context_.require_no_conflict(scope);
+    if (target == nullptr) {
+      target = choose_replica(held, context_, replicas_, *device, scope, &view.elements);
+    }
+    if (target == nullptr) continue;
+    scope.replica = target->bit;
+    return *target;
+  }
+}
+
 [[gnu::flatten]] scope_io::opened scope_io::open(const storage_view& view, access_mode mode,
                                                  const place& at, source_line location,
                                                  const char* operation, bool may_be_abandoned,
@@ -57,12 +73,7 @@ index place_view(const grid& shape, const replica_memory& memory, geometry& elem
   lock held = context_.gate.enter();
   if (context_.state.validity().size() > defragment_at_) defragment(held, location);
   scope_entry scope{view.cover, mode, place_key::of(at), location, operation};
-  while (context_.yield_to_others(held, scope)) {
-    scope.region = view.cover;  // It may have been resized.
-  }
-  const replica& target = replicas_.on(device);
-  scope.replica = target.bit;
-  context_.require_no_conflict(scope);
+  const replica& target = admit(held, view, device, scope, true);
 
   // The token keeps others off the region from here. Validity changes last, when nothing can fail.
   access_gate::scope token(context_.gate, scope);
@@ -70,7 +81,7 @@ index place_view(const grid& shape, const replica_memory& memory, geometry& elem
   if (scope.region.volume() == 0) return {token.keep(), nullptr};
   const index moved_before = context_.watch.bytes_moved();
   if (context_.checked) end_idle_watches(held, context_, replicas_, target, on);
-  if (!is_ready(scope, target, on)) make_ready(held, scope, target, on);
+  if (!is_ready(scope, target, on)) make_ready(held, token, target, on);
   std::shared_ptr<scope_check> check;
   if (context_.checked) check = prepare_check(context_, token.entry(), view, target, on);
   if (scope.writes()) take_ownership(token, target, may_be_abandoned);
@@ -80,11 +91,18 @@ index place_view(const grid& shape, const replica_memory& memory, geometry& elem
     const index needed = reads_view ? view.elements.size() * view.type.size : 0;
     context_.watch.widened(moved_before, needed, location);
   }
-  replicas_.note_use(target);
+  replicas_.note_use(target, scope.region);
   if (context_.checked) start_check(held, context_, replicas_, token, check, on);
   context_.report_waste(held);
   const index first = place_view(context_.shape(), *target.memory, elements);
   return {token.keep(), target.memory->data() + first * view.type.size};
+}
+
+void scope_io::require_admission(const storage_view& view, access_mode mode, const place& at,
+                                 source_line location, const char* operation) {
+  const lock held = context_.gate.enter();
+  if (mode == access_mode::overwrite && !view.fills_cover) mode = access_mode::read_write;
+  context_.require_no_conflict({view.cover, mode, place_key::of(at), location, operation});
 }
 
 std::byte* scope_io::locate(const storage_view& view, const device_state* device,
@@ -98,22 +116,31 @@ std::byte* scope_io::locate(const storage_view& view, const device_state* device
 
 bool scope_io::is_ready(const scope_entry& scope, const replica& target,
                         const queue* on) const noexcept {
-  return target.memory && !context_.state.log().may_owe(target.bit) &&
+  return replicas_.has_memory(target, scope.region) && !context_.state.log().may_owe(target.bit) &&
          context_.state.is_current(scope.region, target.bit) &&
          target.memory->is_ordered_on(on != nullptr ? on->timeline().get() : nullptr);
 }
 
-[[gnu::noinline]] void scope_io::make_ready(lock& held, const scope_entry& scope,
+[[gnu::noinline]] void scope_io::make_ready(lock& held, const access_gate::scope& token,
                                             const replica& target, const queue* on) {
+  const scope_entry scope = token.entry();  // The list may move while the lock is open.
   std::optional<access_gate::transit> unsettled;
   if (scope.writes()) unsettled.emplace(context_.gate);
-  if (!target.memory) replicas_.allocate(held, target, on, first_use_by(scope, context_.shape()));
+  if (!replicas_.has_memory(target, scope.region)) {
+    replicas_.allocate(held, target, on, first_use_by(scope, context_.shape()), &scope.region);
+  }
+  if (scope.writes()) {
+    // From here no eviction may start a copy that the scope's writes would have to follow.
+    token.rely_on(~replica_mask{0});
+    context_.gate.await_claims(held, scope.region);
+  }
   if (scope.mode != access_mode::overwrite) {
     moves().make_current(held, scope.region, target, {scope.location, on, on == nullptr});
   }
   order_after_uses(held, scope, target, on);
   // A reader on this stream may have begun an upload meanwhile.
   if (scope.writes()) context_.gate.await_claims(held, scope.region);
+  token.rely_on(0);
 }
 
 void scope_io::order_after_uses(lock& held, const scope_entry& scope, const replica& target,
@@ -133,7 +160,9 @@ void scope_io::order_after_uses(lock& held, const scope_entry& scope, const repl
 }
 
 [[gnu::noinline]] void scope_io::prepare_undo(access_gate::scope& token) const {
-  token.set_undo(context_.state.snapshot(token.entry().region));
+  const box& region = token.entry().region;
+  token.set_undo(context_.state.snapshot(region));
+  token.rely_on(context_.state.validity().summarize(region).somewhere);
 }
 
 void scope_io::take_ownership(access_gate::scope& token, const replica& target,
@@ -170,7 +199,7 @@ void scope_io::take_ownership(access_gate::scope& token, const replica& target,
 }
 
 void scope_io::prefetch(const storage_view& view, const place& at, wanted which,
-                        source_line location) {
+                        source_line location, motive why) {
   device_state* const device = memory_owner(at);
   const queue* const on = device != nullptr ? at.queue().get() : nullptr;
   if (on != nullptr) on->begin_work();
@@ -181,9 +210,7 @@ void scope_io::prefetch(const storage_view& view, const place& at, wanted which,
   if (context_.state.validity().size() > defragment_at_) defragment(held, location);
   scope_entry scope{view.cover, access_mode::read, place_key::of(at), location,
                     forced ? "twin::force_copy_to" : "twin::prefetch"};
-  while (context_.yield_to_others(held, scope)) scope.region = view.cover;
-  const replica& target = replicas_.on(device);
-  scope.replica = target.bit;
+  const replica& target = admit(held, view, device, scope, false);
   if (const scope_entry* writer = gate.scopes().find([&](const scope_entry& open) {
         return open.writes() && open.region.overlaps(scope.region);
       })) {
@@ -192,14 +219,14 @@ void scope_io::prefetch(const storage_view& view, const place& at, wanted which,
   }
   if (scope.region.volume() == 0) return;
   if (!forced && on != nullptr && is_ready(scope, target, on)) {
-    replicas_.note_use(target);
+    replicas_.note_use(target, scope.region);
     return;
   }
 
-  const transfer_request request{location, on, forced && on == nullptr, motive::request};
+  const transfer_request request{location, on, forced && on == nullptr, why};
   const index moved_before = context_.watch.bytes_moved();
   const access_gate::scope token(gate, scope);
-  if (!target.memory) replicas_.allocate(held, target, on, first_use_by(scope, context_.shape()));
+  replicas_.allocate(held, target, on, first_use_by(scope, context_.shape()), &scope.region);
   if (forced && !target.memory->is_read_only()) {
     gate.await_claims(held, scope.region);
     const access_gate::claim mine(gate, scope.region);
@@ -218,8 +245,29 @@ void scope_io::prefetch(const storage_view& view, const place& at, wanted which,
   if (!view.fills_cover) {
     context_.watch.widened(moved_before, view.elements.size() * view.type.size, location);
   }
-  replicas_.note_use(target);
+  replicas_.note_use(target, scope.region);
   context_.report_waste(held);
+}
+
+const replica& scope_io::hold(const box& region, bool overwrites, const place& at) {
+  device_state& device = *memory_owner(at);
+  at.queue()->begin_work();
+  lock held = context_.gate.enter();
+  const scope_entry request{region, access_mode::read, place_key::of(at), source_line()};
+  const replica* which = nullptr;
+  while (which == nullptr) {
+    context_.gate.await_claims(held, region);
+    which = choose_replica(held, context_, replicas_, device, request, nullptr);
+  }
+  const bool all = overwrites && region == context_.everything();
+  replicas_.hold(held, *which, at.queue().get(), all ? first_use::overwrite_all : first_use::dense,
+                 &region);
+  return *which;
+}
+
+void scope_io::let_go(const replica& which, const box& region) noexcept {
+  const lock held = context_.gate.enter();
+  replicas_.let_go(which, &region);
 }
 
 }  // namespace twin::detail

@@ -25,13 +25,22 @@ class scope_io {
   opened open(const storage_view& view, access_mode mode, const place& at, source_line location,
               const char* operation, bool may_be_abandoned, geometry& elements);
 
+  /// Throws access_error if an open scope would refuse this one.
+  void require_admission(const storage_view& view, access_mode mode, const place& at,
+                         source_line location, const char* operation);
+
   /// What `open` would give for a replica that is held, with no scope.
   std::byte* locate(const storage_view& view, const device_state* device, geometry& elements);
 
   /// An `overwrite` that is `abandoned` gives the old values back.
   void close(int ticket, const place& at, bool abandoned) noexcept;
 
-  void prefetch(const storage_view& view, const place& at, wanted which, source_line location);
+  void prefetch(const storage_view& view, const place& at, wanted which, source_line location,
+                motive why = motive::request);
+
+  /// Allocates for a box at `at` ahead of a scope on it, and keeps that memory until `let_go`.
+  [[nodiscard]] const replica& hold(const box& region, bool overwrites, const place& at);
+  void let_go(const replica& which, const box& region) noexcept;
 
  private:
   using lock = access_gate::lock;
@@ -39,10 +48,15 @@ class scope_io {
   [[nodiscard]] mover moves() const noexcept { return {context_, replicas_}; }
   void defragment(lock& held, source_line location);
 
+  /// Waits until the scope may open, and picks its replica.
+  const replica& admit(lock& held, const storage_view& view, device_state* device,
+                       scope_entry& scope, bool may_conflict);
+
   /// Whether the scope needs no memory, no move and no wait, as most do not.
   [[nodiscard]] bool is_ready(const scope_entry& scope, const replica& target,
                               const queue* on) const noexcept;
-  void make_ready(lock& held, const scope_entry& scope, const replica& target, const queue* on);
+  void make_ready(lock& held, const access_gate::scope& token, const replica& target,
+                  const queue* on);
   void order_after_uses(lock& held, const scope_entry& scope, const replica& target,
                         const queue* on);
   void take_ownership(access_gate::scope& token, const replica& target, bool may_be_abandoned);

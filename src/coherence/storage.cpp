@@ -123,23 +123,32 @@ void storage::resize(const storage_view& view, index extent, bool only_reserve,
   }
 }
 
-void storage::hold(const place& at, index overwritten) {
+void storage::hold(const place& at) {
   device_state* const device = memory_owner(at);
   const queue* const on = device != nullptr ? at.queue().get() : nullptr;
   if (on != nullptr) on->begin_work();
   lock held = context_.gate.enter();
   context_.gate.await_whole_claim(held);
-  const replica& which = replicas_.on(device);
-  if (!which.memory && context_.bytes() > 0) {
-    const bool all = overwritten == context_.shape().size();
-    replicas_.allocate(held, which, on, all ? first_use::overwrite_all : first_use::dense);
-  }
-  replicas_.hold(which);
+  replicas_.hold(held, replicas_.on(device), on, first_use::dense, nullptr);
 }
 
 void storage::let_go(const device_state* device) noexcept {
   const lock held = context_.gate.enter();
-  replicas_.let_go(*replicas_.find(device));
+  replicas_.let_go(*replicas_.find(device), nullptr);
+}
+
+residency_cost storage::cost_on(const device_state& device, const box& region) {
+  const lock held = context_.gate.enter();
+  return cost_of_use(context_, replicas_, device, region);
+}
+
+index storage::bytes_to_upload(const device_state& device, const box& region) {
+  const lock held = context_.gate.enter();
+  const region_map& validity = context_.state.validity();
+  const replica_mask there = replicas_.bits_on(&device) | zero_replica;
+  return (current_volume(validity, region, there | host_replica) -
+          current_volume(validity, region, there)) *
+         context_.element_size();
 }
 
 bool storage::pin(const place& at) {
@@ -152,6 +161,20 @@ bool storage::pin(const place& at) {
   replica_memory& memory = *replicas_.host().memory;
   const access_gate::unlocked meanwhile(held);
   return memory.pin_for(*device);
+}
+
+bool storage::try_vacate(const device_state& device, source_line location) {
+  lock held = context_.gate.enter();
+  context_.gate.await_quiet(held);
+  const replica* const which = replicas_.find(&device);
+  const auto uses_it = [&](const scope_entry& open) { return open.replica == which->bit; };
+  if (which == nullptr || !which->memory || which->is_wrapped() || which->holds > 0 ||
+      context_.gate.scopes().find(uses_it) != nullptr) {
+    return false;
+  }
+  const access_gate::claim mine = context_.claim_all();
+  replicas_.vacate(held, *which, location, motive::making_room);
+  return true;
 }
 
 void storage::release(const place& at, source_line location) {
@@ -179,7 +202,9 @@ bool storage::wraps_memory() {
 
 bool storage::has_strided_memory() {
   const lock held = context_.gate.enter();
-  const auto is_strided = [](const auto& memory) { return memory && !memory->is_dense(); };
+  const auto is_strided = [](const auto& memory) {
+    return memory && memory->is_foreign() && !memory->is_dense();
+  };
   return std::ranges::any_of(replicas_.all(), is_strided, &replica::memory) ||
          (own_ && std::ranges::any_of(own_->memories, is_strided));
 }
@@ -214,22 +239,23 @@ storage::read_plan storage::cheapest_read(const storage_view& view, device_state
   return best;
 }
 
-status storage::status_of(const storage_view& view, const replica* which) const {
+status storage::status_of(const storage_view& view, const device_state* device) const {
   const index total = view.cover.volume();
   if (total == 0) return status::synchronized;
-  if (which == nullptr || !which->memory) return status::uninitialized;
-  index current = current_volume(context_.state.validity(), view.cover, which->bit);
+  const auto has_memory = [&](const replica& each) { return each.device == device && each.memory; };
+  if (std::ranges::none_of(replicas_.all(), has_memory)) return status::uninitialized;
+  const replica_mask bits = replicas_.bits_on(device);
+  index current = current_volume(context_.state.validity(), view.cover, bits);
   // What the host is owed takes no transfer, so it counts as being there.
-  if (which->device != nullptr) {
-    current -= std::ssize(context_.state.owed_writes(view.cover, which->bit).entries);
-  }
+  if (device != nullptr)
+    current -= std::ssize(context_.state.owed_writes(view.cover, bits).entries);
   if (current == total) return status::synchronized;
   return current == 0 ? status::unsynchronized : status::partial;
 }
 
 status storage::status_at(const storage_view& view, const place& at) {
   const lock held = context_.gate.enter();
-  return status_of(view, replicas_.find(memory_owner(at)));
+  return status_of(view, memory_owner(at));
 }
 
 array_info storage::info(const storage_view& view) {
@@ -242,7 +268,9 @@ array_info storage::info(const storage_view& view) {
                     .label = stats().label(),
                     .pieces = context_.state.validity().size()};
   for (const replica& each : replicas_.all()) {
-    result.places.push_back({each.device ? each.device->name() : "host", status_of(view, &each)});
+    if (each.is_window) continue;
+    result.places.push_back(
+        {each.device ? each.device->name() : "host", status_of(view, each.device)});
   }
   return result;
 }

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "coherence/element_io.hpp"
+#include "coherence/placement.hpp"
 #include "coherence/scope_io.hpp"
 #include "coherence/wrapping.hpp"
 
@@ -85,11 +86,17 @@ class storage {
   void resize(const storage_view& view, index extent, bool only_reserve, source_line location);
 
   /// Allocates the replica at `at`, and keeps it at its address until as many calls to `let_go`.
-  /// `overwritten` counts the elements that the caller is about to overwrite there.
-  void hold(const place& at, index overwritten = 0);
+  void hold(const place& at);
   void let_go(const device_state* device) noexcept;
 
+  [[nodiscard]] residency_cost cost_on(const device_state& device, const box& region);
+
+  /// The bytes of a box that the host holds and `device` lacks.
+  [[nodiscard]] index bytes_to_upload(const device_state& device, const box& region);
+
   bool pin(const place& at);
+  /// Releases the storage's memory there, unless something uses it. Says whether it did.
+  bool try_vacate(const device_state& device, source_line location);
   void release(const place& at, source_line location);
   void attach(foreign_memory memory, const place& at, contents holds, source_line location);
   void detach(const place& at, source_line location);
@@ -129,7 +136,7 @@ class storage {
   using lock = access_gate::lock;
 
   void write_back_at_end(lock& held) noexcept;
-  [[nodiscard]] status status_of(const storage_view& view, const replica* which) const;
+  [[nodiscard]] status status_of(const storage_view& view, const device_state* device) const;
 
   storage_view whole_;
   storage_context context_;

@@ -37,10 +37,13 @@ void use_list::add(const box& region, use_kind kind, const std::shared_ptr<timel
 void use_list::shrink() noexcept {
   forget_finished();
   if (uses_.size() > slack / 2) {
+    // The uploads of an operation's tiles stay apart, so that no kernel waits for a later one's.
+    const bool merges_writes = std::ranges::count(uses_, use_kind::writes, &use::kind) > most_tiles;
     auto end = uses_.begin();
     for (use& each : uses_) {
       const auto same = std::find_if(uses_.begin(), end, [&](const use& other) {
-        return other.done.timeline == each.done.timeline && other.kind == each.kind;
+        return other.done.timeline == each.done.timeline && other.kind == each.kind &&
+               (merges_writes || each.kind == use_kind::reads);
       });
       if (same == end) {
         std::swap(*end++, each);

@@ -37,6 +37,9 @@ class fence_set {
 /// waits. Its calls make no driver call.
 class use_list {
  public:
+  /// Up to this many writes are never merged.
+  static constexpr index most_tiles = 20;
+
   void add(const box& region, use_kind kind, const std::shared_ptr<timeline>& stream,
            std::uint64_t tick) noexcept;
 

@@ -98,6 +98,10 @@ void substitute_memory(storage_context& context, replica_set& replicas,
     const replica& target = replicas.on(device);
     spare_memory fresh(held);
     fresh.memory = track(held, context, {data}, at, location);
+    // A window's record could get another box while its memory was set aside.
+    for (const replica& each : replicas.all()) {
+      if (each.is_window && each.memory) replicas.vacate(held, each, location, motive::making_room);
+    }
     kept->values = context.state.snapshot(context.everything());
     kept->memories.resize(replicas.all().size());
     swap_memories(held, context, replicas, kept->memories);

@@ -18,6 +18,7 @@ target_sources(twin_core PRIVATE
   cuda/public_api.cpp
   sim/controls.cpp
   sim/scheduler.cpp
+  sim/sim_addresses.cpp
   sim/sim_backend.cpp
   sim/sim_memory.cpp
   sim/sim_platform.cpp
@@ -26,6 +27,7 @@ target_sources(twin_core PRIVATE
 if(twin_with_cuda)
   target_sources(twin_core PRIVATE
     cuda/context.cpp
+    cuda/cuda_addresses.cpp
     cuda/cuda_backend.cpp
     cuda/cuda_platform.cpp
     cuda/cuda_stopwatch.cpp

@@ -12,6 +12,7 @@
 
 namespace twin::detail {
 
+class address_space;
 class result_ring;
 
 using stream_handle = void*;
@@ -82,6 +83,9 @@ class backend {
 
   /// Releases the memory pool's unused memory to the system.
   virtual void trim() = 0;
+
+  /// Null if it has no virtual memory management. Then each array takes its memory in one piece.
+  virtual address_space* addresses() { return nullptr; }
 
   /// Whether this device has peer access to another of its platform.
   virtual bool reaches(backend& peer) = 0;

@@ -14,6 +14,11 @@ void memory_source::choose(device_allocator source) {
   was_ever_chosen_ = true;
 }
 
+address_space* memory_source::addresses() const {
+  const std::scoped_lock lock(mutex_);
+  return chosen_ ? nullptr : driver_->addresses();
+}
+
 std::byte* memory_source::allocate_as_chosen(stream_handle stream, index bytes) {
   constexpr index alignment = 256;
   std::unique_lock lock(mutex_);

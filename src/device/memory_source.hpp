@@ -19,6 +19,9 @@ class memory_source {
   /// With empty functions it goes back to the backend.
   void choose(device_allocator source);
 
+  /// The backend's, unless the program's own allocator is to give all memory.
+  [[nodiscard]] address_space* addresses() const;
+
   std::byte* allocate(stream_handle stream, index bytes) {
     return was_ever_chosen_ ? allocate_as_chosen(stream, bytes) : driver_->allocate(stream, bytes);
   }
@@ -40,7 +43,7 @@ class memory_source {
 
   backend* driver_;
   std::atomic<bool> was_ever_chosen_{false};
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::shared_ptr<const device_allocator> chosen_;
   std::unordered_map<void*, loan> loans_;
 };

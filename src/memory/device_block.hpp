@@ -1,9 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
-#include <string>
 
 #include "device/device_state.hpp"
 
@@ -73,23 +71,5 @@ class scratch {
   device_block block_;  ///< Empty if a graph keeps the memory.
   std::byte* data_ = nullptr;
 };
-
-/// How allocation asks the layer that owns arrays to evict one.
-class evictor {
- public:
-  evictor() = default;
-  evictor(const evictor&) = delete;
-  evictor& operator=(const evictor&) = delete;
-  virtual ~evictor() = default;
-
-  /// Frees one copy on `device`, and gives the point where it is free; nothing if none can go.
-  virtual std::optional<fence> evict_one(device_state& device) = 0;
-
-  /// The largest holders of memory on `device` and why they stay, for an error message.
-  virtual std::string largest_holders(const device_state& device) = 0;
-};
-
-/// `arrays` must never be destroyed.
-void set_evictor(evictor& arrays) noexcept;
 
 }  // namespace twin::detail

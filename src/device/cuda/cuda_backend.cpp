@@ -88,6 +88,10 @@ cuda_backend::cuda_backend(int ordinal)
   call("starting", [&] { return cudaGetDeviceProperties(&properties_, ordinal); });
 
   if (!wants_plain_memory() && properties_.memoryPoolsSupported != 0) make_pool();
+  // Plain memory is for sharing by CUDA IPC, which mapped pages do not allow.
+  if (!wants_plain_memory() && addresses_.emplace(*this, ordinal).granularity() == 0) {
+    addresses_.reset();
+  }
   call("loading kernels", load_kernels);
   caches_.try_emplace(cudaStreamLegacy);
 
@@ -190,6 +194,7 @@ void cuda_backend::deallocate(stream_handle stream, std::byte* data, index bytes
 }
 
 void cuda_backend::trim() {
+  if (addresses_) addresses_->trim();
   call("trimming the pool", [&] {
     // The lock keeps each stream from being destroyed meanwhile.
     const std::scoped_lock lock(caches_mutex_);

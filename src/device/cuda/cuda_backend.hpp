@@ -9,6 +9,7 @@
 #include "device/backend.hpp"
 #include "device/block_cache.hpp"
 #include "device/cuda/context.hpp"
+#include "device/cuda/cuda_addresses.hpp"
 #include "device/cuda/driver_api.hpp"
 #include "device/cuda/mailbox.hpp"
 #include "device/result_ring.hpp"
@@ -34,6 +35,7 @@ class cuda_backend final : public backend {
   std::byte* allocate(stream_handle stream, index bytes) override;
   void deallocate(stream_handle stream, std::byte* data, index bytes) override;
   void trim() override;
+  address_space* addresses() override { return addresses_ ? &*addresses_ : nullptr; }
   bool reaches(backend& peer) override;
   bool can_read(const std::byte* on_peer) override;
   void lend_stream(stream_handle stream, const std::function<void(CUstream_st*)>& use) override;
@@ -85,6 +87,7 @@ class cuda_backend final : public backend {
   unsigned long long context_id_ = 0;
   cudaDeviceProp properties_{};
   cudaMemPool_t pool_ = nullptr;  ///< Null if memory comes from cudaMalloc.
+  std::optional<cuda_addresses> addresses_;
   mailboxes mailboxes_;
   std::optional<result_ring> results_;
 

@@ -62,6 +62,15 @@ const driver_api& driver() {
     look_up(found.function_of, "cuKernelGetFunction");
     look_up(found.set_function_attribute, "cuFuncSetAttribute");
     look_up(found.launch, "cuLaunchKernel");
+    look_up(found.describe_device, "cuDeviceGetAttribute");
+    look_up(found.get_granularity, "cuMemGetAllocationGranularity");
+    look_up(found.reserve_addresses, "cuMemAddressReserve");
+    look_up(found.free_addresses, "cuMemAddressFree");
+    look_up(found.create_memory, "cuMemCreate");
+    look_up(found.release_memory, "cuMemRelease");
+    look_up(found.map, "cuMemMap");
+    look_up(found.set_access, "cuMemSetAccess");
+    look_up(found.unmap, "cuMemUnmap");
     look_up_if_there(found.describe_parameter, "cuFuncGetParamInfo", 12040);
     return found;
   }();

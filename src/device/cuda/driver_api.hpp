@@ -29,6 +29,15 @@ struct driver_api {
   decltype(&cuKernelGetFunction) function_of = nullptr;
   decltype(&cuFuncSetAttribute) set_function_attribute = nullptr;
   decltype(&cuLaunchKernel) launch = nullptr;
+  decltype(&cuDeviceGetAttribute) describe_device = nullptr;
+  decltype(&cuMemGetAllocationGranularity) get_granularity = nullptr;
+  decltype(&cuMemAddressReserve) reserve_addresses = nullptr;
+  decltype(&cuMemAddressFree) free_addresses = nullptr;
+  decltype(&cuMemCreate) create_memory = nullptr;
+  decltype(&cuMemRelease) release_memory = nullptr;
+  decltype(&cuMemMap) map = nullptr;
+  decltype(&cuMemSetAccess) set_access = nullptr;
+  decltype(&cuMemUnmap) unmap = nullptr;
 
   /// Null on a driver older than CUDA 12.4.
   CUresult (*describe_parameter)(CUfunction, std::size_t, std::size_t*, std::size_t*) = nullptr;

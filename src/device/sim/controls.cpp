@@ -1,5 +1,8 @@
 // The public calls that name simulated GPUs.
 
+#include <unistd.h>
+
+#include <bit>
 #include <twin/sim.hpp>
 
 #include "base/text.hpp"
@@ -27,6 +30,15 @@ void seed(std::uint64_t value) { detail::immortal<detail::scheduler>().seed(valu
 
 void fail_call(const device& which, std::int64_t n, failure how) {
   backend_of(which).fail_call(n, how);
+}
+
+void set_page_size(const device& which, std::int64_t bytes) {
+  const std::int64_t least = sysconf(_SC_PAGESIZE);
+  if (bytes != 0 && (bytes < least || !std::has_single_bit(detail::unsigned_size(bytes)))) {
+    detail::fail<error>("twin::sim::set_page_size: {} is neither 0 nor a power of two from {} up",
+                        bytes, least);
+  }
+  backend_of(which).set_page_size(bytes);
 }
 
 std::int64_t call_count(const device& which) { return backend_of(which).call_count(); }

@@ -6,6 +6,7 @@
 #include "device/backend.hpp"
 #include "device/result_ring.hpp"
 #include "device/sim/scheduler.hpp"
+#include "device/sim/sim_addresses.hpp"
 
 namespace twin::detail {
 
@@ -16,6 +17,8 @@ class sim_backend final : public backend {
   explicit sim_backend(int ordinal);
 
   void set_owner(device_state& owner) noexcept { owner_ = &owner; }
+  [[nodiscard]] device_state& owner() const noexcept { return *owner_; }
+  void set_page_size(index bytes) noexcept { addresses_.set_granularity(bytes); }
   void fail_call(index n, sim::failure how) noexcept;
   [[nodiscard]] index call_count() const noexcept { return calls_; }
 
@@ -28,6 +31,9 @@ class sim_backend final : public backend {
   std::byte* allocate(stream_handle stream, index bytes) override;
   void deallocate(stream_handle stream, std::byte* data, index bytes) override;
   void trim() override {}
+  address_space* addresses() override {
+    return addresses_.granularity() > 0 ? &addresses_ : nullptr;
+  }
   bool reaches(backend& peer) override;
 
   stream_handle default_stream() override { return default_stream_; }
@@ -71,6 +77,7 @@ class sim_backend final : public backend {
   scheduler* scheduler_;
   stream_handle default_stream_;
   device_state* owner_ = nullptr;
+  sim_addresses addresses_{*this};
   std::atomic<index> calls_{0};
   std::atomic<index> failing_call_{0};
   std::atomic<sim::failure> failure_{sim::failure::passing};

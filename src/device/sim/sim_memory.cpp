@@ -16,9 +16,6 @@ namespace {
 
 constexpr std::align_val_t alignment{256};
 
-/// All ones is a NaN in every floating type, so it spreads through any result that it enters.
-constexpr int poison = 0xFF;
-
 /// From the heap, where AddressSanitizer watches it; in checked mode, pages that can be guarded.
 std::byte* take(index bytes) {
   if (!is_checking()) {
@@ -67,6 +64,17 @@ void sim_memory::deallocate(std::byte* data) noexcept {
   std::memset(data, poison, unsigned_size(std::min(gone.bytes, 32 * MiB)));
   asm volatile("" : : "r"(data) : "memory");  // Keeps the stores, though the memory is freed next.
   ::operator delete(data, alignment);
+}
+
+void sim_memory::add_reserved(device_state& owner, const std::byte* range, index bytes) {
+  const std::scoped_lock lock(mutex_);
+  ever_used_ = true;
+  ranges_[range] = {bytes, {memory_kind::device, &owner}, nullptr};
+}
+
+void sim_memory::remove_reserved(const std::byte* range) noexcept {
+  const std::scoped_lock lock(mutex_);
+  ranges_.erase(range);
 }
 
 bool sim_memory::pin(device_state& owner, const std::byte* data, index bytes, page_access access) {

@@ -13,9 +13,16 @@ namespace twin::detail {
 /// The address space of all simulated GPUs: their allocations, and the host memory pinned for them.
 class sim_memory {
  public:
+  /// All ones is a NaN in every floating type, so it spreads through any result that it enters.
+  static constexpr int poison = 0xFF;
+
   /// Poisoned memory, or null.
   std::byte* allocate(device_state& owner, index bytes);
   void deallocate(std::byte* data) noexcept;
+
+  /// Has `classify` count a range of reserved addresses as a device's memory.
+  void add_reserved(device_state& owner, const std::byte* range, index bytes);
+  void remove_reserved(const std::byte* range) noexcept;
 
   /// Fails, as CUDA does, if part of the range is pinned already.
   bool pin(device_state& owner, const std::byte* data, index bytes, page_access access);

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "array/operation.hpp"
+#include "coherence/storage.hpp"
+
+namespace twin::detail {
+
+/// One box of one storage that some operands use.
+struct operand_box {
+  storage* owner;
+  box region;
+  index element_size;
+  bool is_read;
+  bool is_written;
+};
+
+/// The boxes of the operands that have elements. Those that overlap become their cover.
+std::vector<operand_box> boxes_of(std::span<const operand> operands);
+
+/// Allocates for operands on a device, and keeps one from being evicted to make room for the next.
+/// The caller keeps their arrays alive.
+class held_operands {
+ public:
+  held_operands() = default;
+  ~held_operands() {
+    for (const auto& [part, which] : held_) part.owner->scopes().let_go(*which, part.region);
+  }
+
+  held_operands(const held_operands&) = delete;
+  held_operands& operator=(const held_operands&) = delete;
+
+  void hold(std::span<const operand> operands, const place& at);
+
+ private:
+  std::vector<std::pair<operand_box, const replica*>> held_;
+};
+
+}  // namespace twin::detail
