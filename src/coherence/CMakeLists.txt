@@ -20,7 +20,6 @@ target_sources(twin_core PRIVATE
   storage.cpp
   storage_context.cpp
   storage_deferrals.cpp
-  touched_pages.cpp
   use_list.cpp
   victims.cpp
   waste_watch.cpp

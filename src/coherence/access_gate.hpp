@@ -124,6 +124,9 @@ class access_gate {
       const std::optional<undo_record>& record = gate_->scopes_.undo(ticket_);
       return record ? &*record : nullptr;
     }
+    void keep_loan(std::shared_ptr<void> loan) const noexcept {
+      gate_->scopes_.loan(ticket_) = std::move(loan);
+    }
     [[nodiscard]] std::shared_ptr<scope_check>& check() const noexcept {
       return gate_->scopes_.check(ticket_);
     }

@@ -47,6 +47,7 @@ void open_scopes::remove(int ticket) noexcept {
 
   freed.undo.reset();
   freed.check.reset();
+  freed.loan.reset();
   freed.open = false;
   freed.next_free = std::exchange(first_free_, ticket);
 

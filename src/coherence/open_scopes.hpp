@@ -81,6 +81,7 @@ class open_scopes {
   [[nodiscard]] std::shared_ptr<scope_check>& check(int ticket) noexcept {
     return slots_[ticket].check;
   }
+  [[nodiscard]] std::shared_ptr<void>& loan(int ticket) noexcept { return slots_[ticket].loan; }
   void remove(int ticket) noexcept;
 
  private:
@@ -88,6 +89,7 @@ class open_scopes {
     scope_entry entry;
     std::optional<undo_record> undo;
     std::shared_ptr<scope_check> check;
+    std::shared_ptr<void> loan;  ///< Of host memory that is pinned in parts.
     bool open = false;
     int next_free = -1;
   };

@@ -13,9 +13,6 @@ namespace twin::detail {
 
 namespace {
 
-/// Host memory is pinned, and so made resident, once copies have touched this fraction of it.
-constexpr index pin_fraction = 16;
-
 /// Up to this size pinning is quick, so repeated copies of one part add up to it. In larger memory
 /// only distinct pages count, and a few busy rows never pin the whole.
 constexpr index most_pinned_by_repeats = 16 * MiB;
@@ -73,6 +70,9 @@ replica_memory::replica_memory(const queue* on, const grid& shape, index capacit
     on_host_ = host_block(capacity_bytes + 2 * margin_);
     data_ = on_host_.data() + margin_;
     holds_initial_zeros = on_host_.came_zeroed();
+    if (pinned_parts::suits(capacity_bytes)) {
+      parts_ = std::make_unique<pinned_parts>(on_host_.data(), capacity_bytes + 2 * margin_);
+    }
   }
   if (is_checking()) start_checks(on != nullptr ? *on : host_queue(), capacity_bytes);
   if (use != first_use::sparse) expect_dense_use();
@@ -206,6 +206,7 @@ memory_space replica_memory::space_for(device_state& other, const strided_copy& 
   const memory_space pinned{memory_kind::pinned, &other};
   const memory_space pageable{memory_kind::pageable};
 
+  if (parts_) return parts_->prepare(other, copy, end, pin_now) ? pinned : pageable;
   if (!foreign_) {
     if (on_host_.is_pinned_for(other)) return pinned;
     const bool wanted = pin_now || is_worth_pinning(copy, end);
@@ -218,6 +219,7 @@ memory_space replica_memory::space_for(device_state& other, const strided_copy& 
 }
 
 bool replica_memory::pin_for(device_state& device) {
+  if (parts_) return parts_->pin_all(device);
   if (!foreign_) return on_host_.pin(device, pin_limit::obeyed);
   if (foreign_->space.managed) return false;
   return foreign_->space.kind == memory_kind::pinned ||

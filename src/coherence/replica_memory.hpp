@@ -6,12 +6,13 @@
 
 #include "coherence/memory_checks.hpp"
 #include "coherence/page_table.hpp"
-#include "coherence/touched_pages.hpp"
 #include "coherence/use_list.hpp"
 #include "coherence/wrapped_range.hpp"
 #include "memory/device_block.hpp"
 #include "memory/host_block.hpp"
 #include "memory/paged_block.hpp"
+#include "memory/pinned_parts.hpp"
+#include "memory/touched_pages.hpp"
 
 namespace twin::detail {
 
@@ -81,11 +82,15 @@ class replica_memory {
 
   /// The space that this memory is in as one `end` of a copy with `other`. The library's host
   /// memory is first pinned if its copies have made that worthwhile, or if `pin_now`. May wait.
+  /// Memory with `parts` counts as pinned if any of that end is: only `carry_out` may rely on it.
   memory_space space_for(device_state& other, const strided_copy& copy, side end, bool pin_now);
 
   /// Pins host memory for copies with `device`, and says whether it is pinned. Nothing else pins
   /// the caller's memory: CUDA refuses the program's own copy of a block that is pinned in part.
   bool pin_for(device_state& device);
+
+  /// Null unless it is host memory of the library's that is pinned in parts.
+  [[nodiscard]] pinned_parts* parts() const noexcept { return parts_.get(); }
 
   void expect_dense_use() const noexcept;
 
@@ -148,6 +153,7 @@ class replica_memory {
   device_block on_device_;
   std::unique_ptr<paged_memory> pages_;
   host_block on_host_;
+  std::unique_ptr<pinned_parts> parts_;
   std::unique_ptr<foreign_state> foreign_;
 };
 

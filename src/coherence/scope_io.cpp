@@ -81,6 +81,9 @@ const replica& scope_io::admit(lock& held, const storage_view& view, device_stat
   if (scope.region.volume() == 0) return {token.keep(), nullptr};
   const index moved_before = context_.watch.bytes_moved();
   if (context_.checked) end_idle_watches(held, context_, replicas_, target, on);
+  if (on == nullptr && operation == nullptr && (!target.memory || target.memory->parts())) {
+    lend_to_program(held, token, target);
+  }
   if (!is_ready(scope, target, on)) make_ready(held, token, target, on);
   std::shared_ptr<scope_check> check;
   if (context_.checked) check = prepare_check(context_, token.entry(), view, target, on);
@@ -119,6 +122,30 @@ bool scope_io::is_ready(const scope_entry& scope, const replica& target,
   return replicas_.has_memory(target, scope.region) && !context_.state.log().may_owe(target.bit) &&
          context_.state.is_current(scope.region, target.bit) &&
          target.memory->is_ordered_on(on != nullptr ? on->timeline().get() : nullptr);
+}
+
+[[gnu::noinline]] void scope_io::lend_to_program(lock& held, const access_gate::scope& token,
+                                                 const replica& host) {
+  const scope_entry scope = token.entry();
+  const grid& shape = context_.shape();
+  std::optional<access_gate::transit> unsettled;
+  if (scope.writes()) unsettled.emplace(context_.gate);
+  if (!host.memory) replicas_.allocate(held, host, nullptr, first_use_by(scope, shape));
+  pinned_parts* const parts = host.memory->parts();
+  if (parts == nullptr) return;
+  const index size = context_.element_size();
+  index elements = 1;
+  for (int d = 0; d < shape.rank(); ++d) {
+    elements += (scope.region.extent(d) - 1) * shape.strides()[d];
+  }
+  const std::byte* const first = host.memory->data() + shape.offset_of(scope.region.lo) * size;
+  std::shared_ptr<void> loan;
+  {
+    const access_gate::unlocked meanwhile(held);
+    loan = parts->lend({first, elements * size});
+  }
+  token.keep_loan(std::move(loan));
+  if (scope.writes()) context_.gate.await_claims(held, scope.region);
 }
 
 [[gnu::noinline]] void scope_io::make_ready(lock& held, const access_gate::scope& token,

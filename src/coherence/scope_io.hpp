@@ -55,6 +55,8 @@ class scope_io {
   /// Whether the scope needs no memory, no move and no wait, as most do not.
   [[nodiscard]] bool is_ready(const scope_entry& scope, const replica& target,
                               const queue* on) const noexcept;
+  /// Lets the program make its own copies of a host scope's memory, if that is pinned in parts.
+  void lend_to_program(lock& held, const access_gate::scope& token, const replica& host);
   void make_ready(lock& held, const access_gate::scope& token, const replica& target,
                   const queue* on);
   void order_after_uses(lock& held, const scope_entry& scope, const replica& target,

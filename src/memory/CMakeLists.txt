@@ -4,5 +4,7 @@ target_sources(twin_core PRIVATE
   host_block.cpp
   host_pages.cpp
   paged_block.cpp
+  pinned_parts.cpp
   pinning.cpp
+  touched_pages.cpp
   work_memory.cpp)

@@ -36,8 +36,8 @@ host_pages::~host_pages() {
   munmap(data_, unsigned_size(bytes_));
 }
 
-void host_pages::expect_dense_use() const noexcept {
-  if (bytes_ >= huge_page) madvise(data_, unsigned_size(bytes_), MADV_HUGEPAGE);
+void expect_dense_use(std::byte* data, index bytes) noexcept {
+  if (bytes >= huge_page) madvise(data, unsigned_size(bytes), MADV_HUGEPAGE);
 }
 
 }  // namespace twin::detail

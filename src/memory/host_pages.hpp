@@ -6,6 +6,10 @@
 
 namespace twin::detail {
 
+/// Asks for huge pages, which are several times quicker to fault in and to pin, but make a sparse
+/// touch take 2 MiB.
+void expect_dense_use(std::byte* data, index bytes) noexcept;
+
 /// One anonymous mapping: address space that reads as zeros, and takes memory only where touched.
 class host_pages {
  public:
@@ -20,9 +24,7 @@ class host_pages {
   [[nodiscard]] index bytes() const noexcept { return bytes_; }
   [[nodiscard]] pinning& pins() noexcept { return *pins_; }  // NOLINT(*-unchecked-optional-access)
 
-  /// Asks for huge pages, which are several times quicker to fault in and to pin, but make a sparse
-  /// touch take 2 MiB.
-  void expect_dense_use() const noexcept;
+  void expect_dense_use() const noexcept { detail::expect_dense_use(data_, bytes_); }
 
  private:
   std::byte* data_;

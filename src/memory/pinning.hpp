@@ -12,6 +12,9 @@ namespace twin::detail {
 /// it is what makes memory past the limit usable.
 enum class pin_limit : std::uint8_t { obeyed, ignored };
 
+/// Host memory is pinned, and so made resident, once copies have touched this fraction of it.
+inline constexpr index pin_fraction = 16;
+
 /// Pins a range of host memory in place on request, and unpins it on destruction, which may wait
 /// for the whole device. Each platform pins the range separately.
 class pinning {

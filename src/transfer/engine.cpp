@@ -9,6 +9,7 @@
 #include "device/recording.hpp"
 #include "memory/device_block.hpp"
 #include "memory/host_block.hpp"
+#include "memory/pinned_parts.hpp"
 #include "transfer/direct.hpp"
 #include "transfer/routing.hpp"
 #include "transfer/staging.hpp"
@@ -115,6 +116,39 @@ progress download(const transfer& what, const strided_copy& copy, const queue& o
                                                  : staged_download(copy, on);
 }
 
+/// Copies between the `host` side and `on`'s device. Of a block that is pinned in parts, those go
+/// first, and keep the link busy while the rest is staged.
+progress cross_link(const transfer& what, const strided_copy& copy, side host, const queue& on,
+                    bool on_callers_stream) {
+  const bool up = host == side::from;
+  const auto cross = [&](const transfer& terms, const strided_copy& piece) {
+    return up ? upload(terms, piece, on) : download(terms, piece, on, on_callers_stream);
+  };
+  pinned_parts* const parts = (up ? what.from : what.to).kind == memory_kind::pinned
+                                  ? pinned_parts::holding(up ? copy.from : copy.to)
+                                  : nullptr;
+  if (parts == nullptr) return cross(what, copy);
+
+  transfer staged = what;
+  (up ? staged.from : staged.to) = {memory_kind::pageable};
+  if (!up && what.host_waits && copy.rank > 0 && host_scatter_is_faster(copy)) {
+    return staged_download_in_one_buffer(copy, on);
+  }
+  progress reached = progress::enqueued;
+  write_in_steps(on, [&](std::atomic<bool>& wrote) {
+    const auto enqueue = [&](const strided_copy& piece) {
+      copy_directly(piece, up ? memory_kind::pinned : memory_kind::device,
+                    up ? memory_kind::device : memory_kind::pinned, on);
+      wrote = true;
+    };
+    for (const strided_copy& piece : parts->enqueue_pinned(copy, host, on, enqueue)) {
+      if (cross(staged, piece) != progress::enqueued) reached = progress::waited;
+      wrote = true;
+    }
+  });
+  return reached;
+}
+
 }  // namespace
 
 progress carry_out(const transfer& what, const queue& on) {
@@ -132,8 +166,8 @@ progress carry_out(const transfer& what, const queue& on) {
   }
   if (source == nullptr) on.await_pageable_writes();
   return run_on(target != nullptr ? *target : *source, on, [&](const queue& runner) {
-    if (source == nullptr) return upload(what, copy, runner);
-    if (target == nullptr) return download(what, copy, runner, &runner == &on);
+    if (source == nullptr) return cross_link(what, copy, side::from, runner, &runner == &on);
+    if (target == nullptr) return cross_link(what, copy, side::to, runner, &runner == &on);
     source->driver().require_usable();
     if (source != target && !(target->reaches(*source) && target->driver().can_read(copy.from))) {
       return staged_peer_copy(copy, *source, runner);

@@ -5,6 +5,7 @@ twin_add_test(unit_test
   coherence_state_test.cpp
   disk_cache_test.cpp
   numbers_test.cpp
+  pinned_parts_test.cpp
   pinning_test.cpp
   planner_test.cpp
   predictors_test.cpp

@@ -1,4 +1,4 @@
-#include "coherence/touched_pages.hpp"
+#include "memory/touched_pages.hpp"
 
 #include <algorithm>
 #include <bit>
