@@ -42,6 +42,7 @@ nanobind_add_module(twin_python NB_DOMAIN twinarray NB_SUPPRESS_WARNINGS
   src/files.cpp
   src/filters.cpp
   src/graphs.cpp
+  src/tiles.cpp
   src/handles.cpp
   src/indexing.cpp
   src/interpreter.cpp

@@ -38,4 +38,5 @@
 #include <twin/sparse_io.hpp>
 #include <twin/statistics.hpp>
 #include <twin/texture.hpp>
+#include <twin/tiles.hpp>
 #include <twin/views.hpp>

@@ -10,5 +10,6 @@ target_sources(twin_core PRIVATE
   reservation.cpp
   stepped_read.cpp
   tiling.cpp
+  user_tiles.cpp
   view_lifetime.cpp
   views.cpp)

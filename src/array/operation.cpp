@@ -97,6 +97,19 @@ void run_operation(const char* name, std::span<const operand> operands, const pl
   if (kind == pass_kind::maths) record_launch(where);
 }
 
+void run_in_users_scopes(std::span<const operand> operands, const place& at, source_line where,
+                         const enqueue_kernel& enqueue) {
+  run_in(nullptr, operands, at, where, enqueue);
+}
+
+void require_admission(std::span<const operand> operands, const place& at, source_line where,
+                       const char* name) {
+  for (const operand& each : operands) {
+    const storage_view& view = view_of(*each.array);
+    view.owner->scopes().require_admission(view, each.mode, at, where, name);
+  }
+}
+
 void run_in_scopes(std::span<const kernel_operand> operands, const place& at, source_line where,
                    const enqueue_kernel& enqueue) {
   const auto enqueue_if_dense = [&](std::span<const access> scopes) {

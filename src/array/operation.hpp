@@ -27,6 +27,15 @@ void run_operation(const char* name, std::span<const operand> operands, const pl
                    source_line where, const enqueue_kernel& enqueue,
                    pass_kind kind = pass_kind::maths);
 
+/// The same for scopes that are the program's own. It takes no reservation, so `enqueue` may be any
+/// code of the program's.
+void run_in_users_scopes(std::span<const operand> operands, const place& at, source_line where,
+                         const enqueue_kernel& enqueue);
+
+/// Throws access_error if an open scope would refuse one of the operands.
+void require_admission(std::span<const operand> operands, const place& at, source_line where,
+                       const char* name);
+
 /// Whether two views are the same elements in the same order.
 bool same_view(const array_ref& a, const array_ref& b) noexcept;
 

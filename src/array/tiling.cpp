@@ -44,11 +44,10 @@ bool is_input(const operand& each) noexcept {
   return each.mode != access_mode::overwrite || !view_of(*each.array).fills_cover;
 }
 
-void run_one(const tile_job& job, index number, const tile& part, const queue& on) {
+void run_one(const tile_job& job, index number, const tile& part) {
   const bool was_in_tile = std::exchange(is_in_tile, true);
   const finally done([&] { is_in_tile = was_in_tile; });
   job.run(number, part.operands);
-  on.timeline()->mark();
 }
 
 void run_overlapped(const tile_job& job, const place& at, source_line where) {
@@ -64,8 +63,9 @@ void run_overlapped(const tile_job& job, const place& at, source_line where) {
   index next = 0;
   write_in_steps(on, [&](std::atomic<bool>& wrote) {
     for (; next < job.count; ++next) {
-      run_one(job, next, tiles[unsigned_size(next)], on);
+      run_one(job, next, tiles[unsigned_size(next)]);
       wrote = true;
+      static_cast<void>(on.marked_fence());  // A read on the host can then take it alone.
     }
   });
 }
@@ -91,13 +91,12 @@ void make_room_for_tiles(std::span<const operand> operands, const place& at, sou
 }
 
 void run_streamed(const tile_job& job, const place& at, source_line where) {
-  make_room_for_tiles(job.whole, at, where);
-  tile_pipeline pipeline(at, where);
+  tile_pipeline pipeline(tiling::streamed, job.whole, at, where);
   tile next = job.tile_at(0);
   pipeline.upload(next);
   for (index i = 0; i < job.count; ++i) {
     tile current = std::exchange(next, i + 1 < job.count ? job.tile_at(i + 1) : tile());
-    run_one(job, i, current, *at.queue());
+    run_one(job, i, current);
     pipeline.advance(std::move(current), next);
   }
   pipeline.finish();
@@ -192,10 +191,14 @@ box tile_grid::operator[](index number) const noexcept {
   return part;
 }
 
-tile_pipeline::tile_pipeline(place at, source_line where)
-    : at_(std::move(at)),
+tile_pipeline::tile_pipeline(tiling kind, std::span<const operand> whole, place at,
+                             source_line where)
+    : kind_(kind),
+      at_(std::move(at)),
       uploads_(twin::stream(at_.queue()->device().service_queue())),
-      where_(where) {}
+      where_(where) {
+  if (kind == tiling::streamed) make_room_for_tiles(whole, at_, where);
+}
 
 void tile_pipeline::upload(const tile& next) const {
   send(next.operands, is_input, uploads_, where_);
@@ -203,7 +206,7 @@ void tile_pipeline::upload(const tile& next) const {
 
 void tile_pipeline::advance(tile enqueued, const tile& next) {
   running_.push_back(at_.queue()->marked_fence());
-  if (running_.size() > lead) {
+  if (kind_ == tiling::streamed && running_.size() > lead) {
     running_.front().wait();
     running_.pop_front();
   }
@@ -219,7 +222,8 @@ void tile_pipeline::finish() {
     const storage_view& view = view_of(*each.array);
     return each.mode != access_mode::read && view.owner->cost_on(device, view.cover).is_part;
   };
-  if (last_.is_final) send(last_.operands, must_leave, twin::host, where_);
+  if (kind_ == tiling::streamed && last_.is_final)
+    send(last_.operands, must_leave, twin::host, where_);
   last_ = {};
 }
 
@@ -227,10 +231,7 @@ void run_tiles(const tile_terms& terms, const tile_job& job, const place& at, so
   if (job.count == 0) return;
   at.queue()->begin_work();
   // A scope that refuses one tile must refuse them all.
-  for (const operand& each : job.whole) {
-    const storage_view& view = view_of(*each.array);
-    view.owner->scopes().require_admission(view, each.mode, at, where, job.operation);
-  }
+  require_admission(job.whole, at, where, job.operation);
   (terms.kind == tiling::overlapped ? run_overlapped : run_streamed)(job, at, where);
 }
 

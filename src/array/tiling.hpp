@@ -31,8 +31,8 @@ struct tile_terms {
 enum class overlap : std::uint8_t { pointless, worthwhile };
 
 /// How to run an operation on these operands. It is quick for small ones, and gives `none` on the
-/// host, in a graph, within a tile, and where the device cannot hold a part of an array. The caller
-/// must have an `operand_reservation`.
+/// host, in a graph, within a tile, and where the device cannot hold a part of an array.
+/// Nothing may resize the operands meanwhile.
 tile_terms tiling_for(std::span<const operand> operands, const place& at, overlap hidden);
 
 /// The bytes of the operands' boxes. Those that overlap count as their cover.
@@ -69,7 +69,7 @@ struct tile {
 /// Keeps both directions of one device's link busy around a series of tiles.
 class tile_pipeline {
  public:
-  tile_pipeline(place at, source_line where);
+  tile_pipeline(tiling kind, std::span<const operand> whole, place at, source_line where);
 
   /// Starts to send the first tile's inputs.
   void upload(const tile& next) const;
@@ -81,6 +81,7 @@ class tile_pipeline {
   void finish();
 
  private:
+  tiling kind_;
   place at_;
   place uploads_;
   source_line where_;

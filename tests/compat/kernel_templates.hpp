@@ -42,6 +42,11 @@ inline void use_all(const twin::vector<int>& a, const twin::kernel& compiled, in
 #ifdef __CUDACC__
   twin::call(plain, {1, 1}, a, twin::out(a));
 #endif
+  twin::for_each_tile([](const twin::tile_info& /*rows*/, twin::view<const int, 1> /*part*/) {},
+                      twin::in(a));
+  twin::for_each_tile(
+      {.halo = 1}, [](const twin::tile_info& /*rows*/, const twin::vector<int>& /*part*/) {},
+      twin::out(a));
   a.adopt(memory, twin::host, [](int* /*data*/) {});
 }
 

@@ -5,4 +5,5 @@ find_package(Threads REQUIRED)
 target_link_libraries(twin_soak PRIVATE twin::twin Threads::Threads)
 
 add_test(NAME soak COMMAND twin_soak --steps 20000)
-set_tests_properties(soak PROPERTIES TIMEOUT 900 ENVIRONMENT TWIN_DEVICE=sim)
+add_test(NAME soak_paged COMMAND twin_soak --steps 10000 --page-size 4096)
+set_tests_properties(soak soak_paged PROPERTIES TIMEOUT 900 ENVIRONMENT TWIN_DEVICE=sim)

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <numeric>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <twin/twin.hpp>
@@ -128,7 +129,9 @@ struct commons {
   static constexpr int constant_count = 8;
   static constexpr int divided_count = 4;
 
-  explicit commons(std::vector<twin::device> used) : devices(std::move(used)) {
+  /// With `vast_rows`, each thread also has that many rows of one more array.
+  commons(std::vector<twin::device> used, index vast_rows) : devices(std::move(used)) {
+    if (vast_rows > 0) vast.emplace(thread_count * vast_rows, 5, twin::host);
     for (int i = 0; i < constant_count; ++i) {
       constant.emplace_back(most_rows, 1000000 * (i + 1),
                             i % 2 == 0 ? twin::place(twin::host) : devices.front());
@@ -144,9 +147,15 @@ struct commons {
                                             : rectangle{0, thread * width, most_rows, width}};
   }
 
+  [[nodiscard]] window vast_share(int thread) {
+    const index height = vast->whole().height / thread_count;
+    return {&*vast, {thread * height, 0, height, columns}};
+  }
+
   std::vector<twin::device> devices;  ///< The default one first.
   std::vector<model> constant;
   std::vector<model> divided;
+  std::optional<model> vast;
   result_shelf results;
 };
 

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <fstream>
 #include <iostream>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <thread>
@@ -35,13 +36,16 @@ constexpr bool sanitized = false;
 struct options {
   index steps = 1000000;
   index seed = 1;
+  index page_size = 0;  ///< For sim. With it, one array is four times the budget.
 };
 
 std::optional<options> parse(const std::vector<std::string_view>& words) {
   options result;
   for (std::size_t i = 0; i < words.size(); i += 2) {
-    if (i + 1 == words.size() || (words[i] != "--steps" && words[i] != "--seed")) return {};
-    index& number = words[i] == "--steps" ? result.steps : result.seed;
+    const std::map<std::string_view, index*> numbers{
+        {"--steps", &result.steps}, {"--seed", &result.seed}, {"--page-size", &result.page_size}};
+    if (i + 1 == words.size() || !numbers.contains(words[i])) return {};
+    index& number = *numbers.at(words[i]);
     const std::string_view text = words[i + 1];
     const auto [end, problem] = std::from_chars(text.begin(), text.end(), number);
     if (problem != std::errc() || end != text.end() || number < 1) return {};
@@ -103,10 +107,12 @@ bool run(const options& chosen) {
   const std::vector<twin::device> devices = devices_to_use();
   for (const twin::device& each : devices) {
     if (each.kind() != twin::device_kind::cpu) twin::set_memory_budget(each, budget);
+    if (chosen.page_size > 0) twin::sim::set_page_size(each, chosen.page_size);
   }
   std::vector<index> resident;
   {
-    commons shared(devices);
+    constexpr index vast_rows = 4 * budget / thread_count / columns / index{sizeof(value)};
+    commons shared(devices, chosen.page_size > 0 ? vast_rows : 0);
     std::vector<worker> workers;
     workers.reserve(thread_count);
     for (int i = 0; i < thread_count; ++i) workers.emplace_back(shared, i, chosen.seed);
@@ -133,7 +139,8 @@ bool run(const options& chosen) {
 int main(int argc, char** argv) {
   const auto chosen = soak::parse({argv + 1, argv + argc});
   if (!chosen) {
-    std::cerr << "usage: twin_soak [--steps N] [--seed N], where N is a whole number above zero\n";
+    std::cerr << "usage: twin_soak [--steps N] [--seed N] [--page-size N], where N is a whole "
+                 "number above zero\n";
     return 2;
   }
   try {

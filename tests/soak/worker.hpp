@@ -67,6 +67,9 @@ class worker {
       const window mine = shared_->share(i, thread_);
       mine.expect(mine.slice().to_vector());
     }
+    if (!shared_->vast) return;
+    const window band = shared_->vast_share(thread_);
+    band.expect(band.slice().to_vector());
   }
 
  private:
@@ -92,6 +95,8 @@ class worker {
   static window all_of(model& which) { return {&which, which.whole()}; }
 
   window writable() {
+    if (shared_->vast && one_in(2))
+      return part_of(shared_->vast_share(thread_), most_rows, columns);
     return one_in(3) ? shared_->share(below(shared_->divided.size()), thread_)
                      : all_of(any_of(own_));
   }
@@ -273,10 +278,11 @@ class worker {
 
   void release() {
     const model& which = *readable().of;
+    const bool is_vast = shared_->vast && &which == &*shared_->vast;
     const bool is_own = std::ranges::any_of(own_, [&](const model& m) { return &m == &which; });
     // The host's copy of a shared array mostly stays, so that its record of readers has to be
     // bounded.
-    const bool on_host = one_in(is_own ? 3 : 10000);
+    const bool on_host = !is_vast && one_in(is_own ? 3 : 10000);
     const twin::place at = on_host ? twin::host : any_device_place();
     if (!which.wrapped.empty() && at.device().kind() == twin::device_kind::cpu) return;
     try {

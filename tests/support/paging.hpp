@@ -5,6 +5,8 @@
 
 namespace twin_test {
 
+inline constexpr twin::index int_size = sizeof(int);
+
 /// Gives a device a small budget with which it still holds parts of arrays, for a block. On the CPU
 /// it changes nothing.
 class small_device {

@@ -36,6 +36,11 @@ void require_equal(const std::vector<int>& seen, const std::vector<int>& expecte
   throw mismatch(text("element ", ours - seen.begin(), " is ", *ours, ", not ", *theirs));
 }
 
+bool is_for_want_of_room(const twin::error& cause) {
+  return dynamic_cast<const twin::out_of_memory*>(&cause) != nullptr ||
+         std::string_view(cause.what()).find("packed apart") != std::string_view::npos;
+}
+
 class program {
  public:
   explicit program(const program_options& options) : options_(options), dice_(options.seed) {
@@ -109,6 +114,16 @@ class program {
   }
 
   subject any_view() {
+    if (options_.most_viewed > 0) {
+      subject view = dice_.pick(arrays_);
+      twin::shape<3> counts = view.plain.shape;
+      while (counts.size() > options_.most_viewed / 3) {  // A slice may take steps.
+        index& count = counts[static_cast<int>(dice_.between(0, 2))];
+        count = dice_.between(1, count);
+      }
+      slice(view, counts, dice_);
+      return random_view(view, false, dice_);
+    }
     // The box of a large reshaped view may be a little more than the smallest.
     return random_view(dice_.pick(arrays_), options_.most_elements <= 1000, dice_);
   }
@@ -148,6 +163,10 @@ class program {
         ++result_.refusals;
         return false;
       }
+      if (options_.most_viewed > 0 && is_for_want_of_room(cause)) {
+        ++result_.without_room;
+        return false;
+      }
       if (!may_fail_ || (dynamic_cast<const twin::device_error*>(&cause) == nullptr &&
                          dynamic_cast<const twin::out_of_memory*>(&cause) == nullptr)) {
         throw;
@@ -169,7 +188,8 @@ class program {
     const twin::transfer_stats before = view.real.stats();
     if (!attempt(refused, call)) return false;
     view.model->read(box, target);
-    if (options_.begin_failures) return true;  // A failed call may have moved some of it already.
+    // A failed call may have moved some of it already, and so may an eviction.
+    if (options_.begin_failures || options_.most_viewed > 0) return true;
 
     const twin::transfer_stats moved = view.real.stats() - before;
     const index arrived = target == host_memory
@@ -186,7 +206,9 @@ class program {
   }
 
   void check_status(const subject& view, const twin::place& at) const {
-    if (options_.begin_failures || view.plain.offsets.empty() || !view.fills_box()) return;
+    if (options_.begin_failures || options_.most_viewed > 0 || view.plain.offsets.empty() ||
+        !view.fills_box())
+      return;
     const auto stale = view.model->stale(view.box(), memory_of(at));
     const twin::status status = view.real.status(at);
     const bool none_current = stale.least == view.plain.shape.size();

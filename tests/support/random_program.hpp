@@ -17,6 +17,10 @@ struct program_options {
   std::vector<twin::device> devices;  ///< At most seven. The first is the current place.
   twin::index most_elements = 200;    ///< Of one array.
 
+  /// If not 0, the arrays exceed the budget, and no view's box has more elements than this. Then a
+  /// call may be refused for want of room, and moves are not counted.
+  twin::index most_viewed = 0;
+
   bool elements = true;  ///< `get` and `set`.
   bool copies = true;    ///< `copy`, `clone`, `resize` and `fill` with no place.
   bool moves = true;     ///< `prefetch`, `force_copy_to` and `release`.
@@ -35,8 +39,9 @@ struct program_result {
   int exact_counts = 0;  ///< Transfers whose size, not zero, was predicted to the byte.
   int refusals = 0;      ///< Conflicts that threw access_error, as they must.
   int failed_calls = 0;
-  int swapped = 0;  ///< Exchanges that wrote to a device.
-  int logged = 0;   ///< The other exchanges.
+  int without_room = 0;  ///< Calls that were refused as the arrays exceed the budget.
+  int swapped = 0;       ///< Exchanges that wrote to a device.
+  int logged = 0;        ///< The other exchanges.
 };
 
 /// Runs the program beside a plain array, and compares values, bytes moved, status and errors.

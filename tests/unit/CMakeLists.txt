@@ -6,6 +6,7 @@ twin_add_test(unit_test
   disk_cache_test.cpp
   numbers_test.cpp
   pinned_parts_test.cpp
+  page_table_test.cpp
   pinning_test.cpp
   planner_test.cpp
   predictors_test.cpp

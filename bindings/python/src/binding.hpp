@@ -151,6 +151,7 @@ void add_linalg(nb::module_& core);
 void add_sparse(nb::module_& core);
 void add_kernels(nb::module_& core);
 void add_graphs(nb::module_& core);
+void add_tiles(nb::module_& core);
 void add_files(nb::module_& core);
 void add_report(nb::module_& core);
 void add_settings(nb::module_& core);

@@ -27,6 +27,7 @@ NB_MODULE(_core, core) {
   add_sparse(core);
   add_kernels(core);
   add_graphs(core);
+  add_tiles(core);
   add_files(core);
   add_report(core);
   add_settings(core);

@@ -30,6 +30,8 @@ void add_settings(nb::module_& core) {
   core.def("add_library_folder",
            [](const nb::bytes& name) { detail::add_library_folder(path_of(name)); });
   core.def("seed_sim", sim::seed, unlocked());
+  core.def("set_sim_page_size",
+           [](const held_place& p, index bytes) { sim::set_page_size(p.at.device(), bytes); });
   core.def("fail_sim_call", [](const held_place& p, index n, bool sticky) {
     sim::fail_call(p.at.device(), n, sticky ? sim::failure::sticky : sim::failure::passing);
   });

@@ -70,6 +70,7 @@ from ._settings import (
 )
 from ._sorting import argsort, bincount, histogram, searchsorted, sort, unique
 from ._state import KeptAddress, Status, TransferStats, launch_count, stats
+from ._tiles import Tile, for_each_tile
 from ._views import broadcast_to, diagonal, expand_dims, flip, permute, squeeze
 
 __version__ = _core.version
@@ -108,6 +109,7 @@ __all__ = [
     "SingularMatrixError",
     "Status",
     "Stream",
+    "Tile",
     "TransferStats",
     "ValueTooLargeError",
     "add_at",
@@ -127,6 +129,7 @@ __all__ = [
     "eye",
     "finish_checks",
     "flip",
+    "for_each_tile",
     "from_dlpack",
     "from_handle",
     "full",
