@@ -1,5 +1,6 @@
 // What is particular to C++, and the promises. The Python tests compare the numbers with NumPy's.
 
+#include <complex>
 #include <thread>
 
 #include "support/checks.hpp"
@@ -74,6 +75,107 @@ TEST_P(factorisations, agree_with_known_spectra) {
     const double product =
         std::reduce(expected.begin(), expected.begin() + n, 1.0, std::multiplies());
     EXPECT_TRUE(are_near({twin::det(a).get(0)}, {product}));
+  }
+}
+
+using complex = std::complex<double>;
+using complex_stack = twin::array<complex, 3>;
+
+/// The parts of each `left(k, i, :) . right(k, :, j)`, added on the host, for square matrices.
+template <class Left, class Right>
+doubles parts_of_products(index count, index n, const Left& left, const Right& right) {
+  doubles parts;
+  for (index at = 0; at < count * n * n; ++at) {
+    const index k = at / (n * n);
+    complex sum;
+    for (index m = 0; m < n; ++m) sum += left(k, at / n % n, m) * right(k, m, at % n);
+    parts.insert(parts.end(), {sum.real(), sum.imag()});
+  }
+  return parts;
+}
+
+auto elements_of(const complex_stack& a) {
+  return [values = a.to_vector(), n = a.shape()[1]](index k, index i, index j) {
+    return values[static_cast<std::size_t>((k * n + i) * n + j)];
+  };
+}
+
+auto adjoint_of(const complex_stack& a) {
+  return [at = elements_of(a)](index k, index i, index j) { return std::conj(at(k, j, i)); };
+}
+
+complex identity(index /*k*/, index i, index j) { return i == j ? 1 : 0; }
+
+/// Positive definite, and with no real element off the diagonal.
+complex_stack hermitian(index count, index n) {
+  std::vector<complex> values;
+  for (index at = 0; at < count * n * n; ++at) {
+    const index k = at / (n * n);
+    const index i = at / n % n;
+    const index j = at % n;
+    const auto angle = static_cast<double>((i - j) * (i * j + k + 1));
+    values.push_back(i == j ? complex(static_cast<double>(n + i)) : std::polar(1.0, angle));
+  }
+  return complex_stack::from(values, {count, n, n});
+}
+
+TEST_P(factorisations, complex_factors_multiply_back) {
+  constexpr index count = 5;
+  for (const index n : {2, 3, 4, 9}) {
+    SCOPED_TRACE(n);
+    const complex_stack a = hermitian(count, n);
+    const auto product = [n](const auto& left, const auto& right) {
+      return parts_of_products(count, n, left, right);
+    };
+    const doubles whole = product(elements_of(a), identity);
+    const doubles ones = product(identity, identity);
+
+    const complex_stack l = twin::cholesky(a);
+    EXPECT_TRUE(are_near(product(elements_of(l), adjoint_of(l)), whole));
+    const auto [q, r] = twin::qr(a);
+    EXPECT_TRUE(are_near(product(elements_of(q), elements_of(r)), whole));
+    EXPECT_TRUE(are_near(product(adjoint_of(q), elements_of(q)), ones));
+    EXPECT_TRUE(are_near(product(elements_of(a), elements_of(twin::inverse_batched(a))), ones));
+
+    // The matrices are definite, so both of these are V diag(values) V^H.
+    const auto rebuilt = [&](const complex_stack& left, const doubles& values, const auto& right) {
+      const auto at = elements_of(left);
+      const auto scaled = [&](index k, index i, index j) {
+        return at(k, i, j) * values[static_cast<std::size_t>(k * n + j)];
+      };
+      return product(scaled, right);
+    };
+    const auto [values, vectors] = twin::eigh(a);
+    EXPECT_TRUE(are_near(rebuilt(vectors, values.to_vector(), adjoint_of(vectors)), whole));
+    const auto [u, s, vh] = twin::svd(a);
+    EXPECT_TRUE(are_near(rebuilt(u, s.to_vector(), elements_of(vh)), whole));
+  }
+}
+
+TEST_P(factorisations, cholesky_reads_either_triangle_of_any_layout) {
+  constexpr index count = 2;
+  constexpr index n = 70;  // Two tiles of a GPU's copy, and part of a third.
+  const complex_stack a = hermitian(count, n);
+  const doubles whole = parts_of_products(count, n, elements_of(a), identity);
+  const auto turned = [](const complex_stack& x) { return twin::permute(x, twin::axis{0, 2, 1}); };
+  const auto room = [](index columns) { return complex_stack({count, n, columns}); };
+  for (const twin::triangle part : {twin::triangle::lower, twin::triangle::upper}) {
+    const bool lower = part == twin::triangle::lower;
+    std::vector<complex> half = a.to_vector();
+    for (index at = 0; at < std::ssize(half); ++at) {
+      const index right_of_diagonal = at % n - at / n % n;
+      if (lower ? right_of_diagonal > 0 : right_of_diagonal < 0) half.begin()[at] = NAN;
+    }
+    for (const complex_stack& given :
+         {room(n), turned(room(n)), room(n + 3).slice(twin::all, twin::all, twin::range{1, n + 1}),
+          complex_stack(twin::flip(room(n), twin::axis{2}))}) {
+      twin::copy(complex_stack::from(half, a.shape()), given);
+      const complex_stack factor = twin::cholesky(given, part);
+      EXPECT_TRUE(
+          are_near(lower ? parts_of_products(count, n, elements_of(factor), adjoint_of(factor))
+                         : parts_of_products(count, n, adjoint_of(factor), elements_of(factor)),
+                   whole));
+    }
   }
 }
 

@@ -161,7 +161,9 @@ def test_solves_and_determinants_of_stacks(device, rng, dtype):
             sign, log_abs = np.linalg.slogdet(wide(a))
             assert_near(linalg.slogdet(given).sign, sign, dtype)
             assert_near(linalg.slogdet(given).logabsdet, log_abs, dtype, n)
-            assert_near(linalg.det(given), np.linalg.det(wide(a)), dtype)
+            # Here and in NumPy it is the exponential of that sum, whose error becomes relative.
+            expected = np.linalg.det(wide(a))
+            assert_near(linalg.det(given), expected, dtype, n * np.abs(expected).max(initial=0))
 
 
 @every_type

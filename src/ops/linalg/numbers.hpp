@@ -12,10 +12,16 @@
 
 namespace twin::detail::linalg {
 
+/// It must not be an aggregate: in `c ? T{x} : y`, nvcc 13.0 leaves the members of an aggregate
+/// that the braces omit uninitialised, unless `x` is a constant.
 template <class Real>
 struct complex_of {
   Real re;
   Real im;
+
+  complex_of() = default;
+  TWIN_KERNEL constexpr explicit complex_of(Real real) noexcept : re(real), im(0) {}
+  TWIN_KERNEL constexpr complex_of(Real real, Real imaginary) noexcept : re(real), im(imaginary) {}
 
   friend TWIN_KERNEL complex_of operator+(complex_of a, complex_of b) noexcept {
     return {a.re + b.re, a.im + b.im};
