@@ -9,5 +9,5 @@ target_sources(twin_core PRIVATE
   cpu/lapack.cpp
   cpu/small.cpp)
 if(twin_with_cuda)
-  target_sources(twin_core PRIVATE cuda/small.cu cuda/vendor_jobs.cpp)
+  target_sources(twin_core PRIVATE cuda/small.cu cuda/triangles.cu cuda/vendor_jobs.cpp)
 endif()

@@ -29,6 +29,10 @@ struct matrix_stack {
 struct cholesky_job {
   matrix_stack a;
   int* status;  ///< 0, or the order of the first leading minor that is not positive.
+
+  /// If this is wanted, `a` is uninitialised, and the lower triangle is read from here. It may be
+  /// row-major, and have gaps. Only for `by_vendor`, where the platform `copies_triangles`.
+  matrix_stack given{};
 };
 
 /// Replaces `b` by the solution. Each of the two may be row-major, and `a` may have gaps.
@@ -95,6 +99,9 @@ struct factor_kernel_set {
 
   /// The greatest order at which the second is quicker for a stack.
   index small_order;
+
+  /// Whether `by_vendor` takes a Cholesky job's matrix from `given`, in the layout that it prefers.
+  bool copies_triangles = false;
 };
 
 namespace cpu {

@@ -38,6 +38,33 @@ void require_definite(const batch& call, const array_ref& factor, const array_re
   }
 }
 
+/// Stores in `factor` the L of each lower triangle of `given`, and gives the status of each.
+array_ref factorise_lower(const op_call& how, const array_ref& given, const array_ref& factor) {
+  const indices& extents = factor->elements.extents;
+  const bool at_once = is_small(how, factor);
+  const bool job_copies =
+      !at_once && factor_kernels_for(how).copies_triangles && is_blas_stack(given);
+  if (!job_copies) {
+    compute(how, factor,
+            [&](expression& work) { return within(triangle::lower, work.load(given)); });
+  }
+  const array_ref source = job_copies ? given : nullptr;
+  array_ref status = new_vector(how, type_of<int>, extents[0]);
+  run_job(how,
+          {{factor, job_copies ? access_mode::overwrite : access_mode::read_write},
+           {status, access_mode::overwrite},
+           {source}},
+          [&](const job_operands& open) {
+            const cholesky_job job{open[factor], open.status(status), open[source]};
+            if (at_once) {
+              open.all_at_once(job, extents[0], extents[1]);
+            } else {
+              open.by_vendor(job, extents[0]);
+            }
+          });
+  return status;
+}
+
 void require_regular(const batch& call, const array_ref& a) {
   if (const auto at = first_on_diagonal(call.how(), a, [](term value) { return value == 0; })) {
     fail<singular_matrix>("{}: {} is singular: element {} of its diagonal is zero",
@@ -90,19 +117,10 @@ array_ref cholesky(const array_ref& a, triangle part, const op_call& how) {
 
   const array_ref given = call.a();
   const array_ref factor = call.as_stack(result, n, n);
-  compute(how, factor, [&](expression& work) { return within(part, work.load(given)); });
   // If the transpose is L L^H, the matrix is U^H U for the transpose U of L.
-  const array_ref lower = part == triangle::lower ? factor : turned(factor);
-  const array_ref status = new_vector(how, type_of<int>, call.count());
-  run_job(how, {{lower, access_mode::read_write}, {status, access_mode::overwrite}},
-          [&](const job_operands& open) {
-            const cholesky_job job{open[lower], open.status(status)};
-            if (is_small(how, lower)) {
-              open.all_at_once(job, call.count(), n);
-            } else {
-              open.by_vendor(job, call.count());
-            }
-          });
+  const array_ref status = part == triangle::lower
+                               ? factorise_lower(how, given, factor)
+                               : factorise_lower(how, turned(given), turned(factor));
   require_definite(call, factor, status);
   return result;
 }

@@ -52,15 +52,6 @@ __global__ void __launch_bounds__(block_size) factorise_each(Job job, index coun
   if (which < count) small::run<T>(part_of_warp(width), job, which);
 }
 
-template <class T>
-__global__ void clear_above(matrix_view a) {
-  const index outer = thread_number() / a.rows;
-  const index inner = thread_number() % a.rows;
-  const index row = a.row_stride == 1 ? inner : outer;
-  const index column = a.row_stride == 1 ? outer : inner;
-  if (outer < a.rows && row < column) a.at<T>(row, column) = T{};
-}
-
 cuda::gpu_call::grid threads_for(index count) noexcept {
   return {cuda::blocks_of(divide_up(count, block_size)), block_size};
 }
@@ -76,12 +67,6 @@ void run_small(workspace& space, const small_job& job, index count, index width)
     };
     std::visit(launch, job);
   });
-}
-
-void clear_upper_triangle(workspace& space, const matrix_view& a) {
-  const cuda::gpu_call call(space.how());
-  with_floating(space.type(),
-                [&]<class T>(T) { call.launch(clear_above<T>, threads_for(a.size()), a); });
 }
 
 }  // namespace twin::detail::linalg::gpu

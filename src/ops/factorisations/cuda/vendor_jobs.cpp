@@ -93,13 +93,18 @@ void run_job(workspace& space, const cholesky_job& job, index count) {
   const solver_call solver(space);
   const cudaDataType type = data_type(space.type());
   const index n = job.a.first.rows;
+  // cuSOLVER takes twice as long over an upper triangle, so a row-major factor is computed as a
+  // column-major one in the same memory, and then transposed.
+  const matrix_stack work{{job.a.first.data, n, n, 1, n}, job.a.step};
+  const matrix_stack& given = job.given.is_wanted() ? job.given : job.a;
+  for (index i = 0; i < count; ++i) copy_lower_triangle(space, given[i], work[i]);
   solve_each(space, solver, count, api.potrf_size, api.potrf, job.status,
              [&](index i, auto routine, auto... rest) {
-               return routine(solver.handle.get(), nullptr, fill_mode(is_stored_lower(job.a.first)),
-                              n, type, job.a[i].data, n, type, rest...);
+               return routine(solver.handle.get(), nullptr, CUBLAS_FILL_MODE_LOWER, n, type,
+                              work[i].data, n, type, rest...);
              });
-  // cuSOLVER does not promise to leave the other triangle alone.
-  for (index i = 0; i < count; ++i) clear_upper_triangle(space, job.a[i]);
+  // In either layout, as cuSOLVER does not promise to leave the other triangle alone.
+  for (index i = 0; i < count; ++i) copy_lower_triangle(space, work[i], job.a[i]);
 }
 
 void run_job(workspace& space, const triangular_job& job, index count) {
@@ -199,7 +204,7 @@ void run_by_vendor(workspace& space, const vendor_job& job, index count) {
   std::visit([&](const auto& given) { run_job(space, given, count); }, job);
 }
 
-constexpr factor_kernel_set factors_on_cuda{run_by_vendor, run_small, 32};
+constexpr factor_kernel_set factors_on_cuda{run_by_vendor, run_small, 32, true};
 const factor_kernels::entry factors_entry(device_kind::cuda, factors_on_cuda);
 
 }  // namespace
