@@ -55,6 +55,18 @@ TEST_P(sparse_on, matrices_and_vectors_have_their_algebra) {
                twin::index_error);
 }
 
+TEST_P(sparse_on, a_product_may_have_no_terms_or_far_fewer_than_its_bounds) {
+  constexpr int n = 50'000;  // Its square overflows 32 bits.
+  const vector<int> all = twin::arange<int>(n);
+  const vector<int> first(n);
+  const sparse top_row = sparse::from_triplets({n, n}, first, all, ones(n));
+  EXPECT_EQ(dot(top_row, top_row).values().to_vector(), doubles(n, 1));
+
+  const sparse corner =
+      sparse::from_triplets({2, 2}, vector<int>::from({0}), vector<int>::from({1}), ones(1));
+  EXPECT_EQ(dot(corner, corner).row_starts().to_vector(), (std::vector{0, 0, 0}));
+}
+
 TEST_P(sparse_on, values_in_wrapped_memory_with_gaps_are_read_saved_and_assembled) {
   doubles memory{1, -1, 2, -1};
   const twin::sparse_assembly plan({2, 2}, vector<int>::from({1, 0}), vector<int>::from({0, 1}));

@@ -57,6 +57,14 @@ csr prepared(const op_call& call, const csr& a) {
   return {a, as_block(call, a.values)};
 }
 
+index longest_row(const op_call& call, const pattern& a) {
+  if (a.entries() == 0) return 0;
+  expression work(std::array{a.rows});
+  return reduced_to_host(call, reduction::max,
+                         work.load(slice_along(a.row_starts, 0, range{1, a.rows + 1})) -
+                             work.load(slice_along(a.row_starts, 0, range{0, a.rows})));
+}
+
 array_ref vector_of(const op_call& call, term value, element_type type) {
   array_ref out = new_vector(call, type, value.owner->size());
   value.owner->store(out, value);

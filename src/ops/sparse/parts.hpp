@@ -37,6 +37,9 @@ array_ref as_block(const op_call& call, const array_ref& a);
 /// The matrix, with its values checked and in one block.
 csr prepared(const op_call& call, const csr& a);
 
+/// The most entries that a row has. Waits.
+index longest_row(const op_call& call, const pattern& a);
+
 /// Evaluates a term of a one-dimensional expression into a new vector.
 array_ref vector_of(const op_call& call, term value, element_type type);
 
@@ -60,7 +63,8 @@ csr_view view_in(const pattern& a, std::span<const access> scopes) noexcept;
 csr build_by_rows(const op_call& call, const csr& a, const csr& b, index columns,
                   void (*kernel)(const op_call&, element_type, const pair_job&));
 
-/// The multiplications in the product of two matrices that have entries. Waits.
-index count_terms(const op_call& call, const csr& a, const csr& b);
+/// Throws shape_error if the product of two matrices that have entries takes more multiplications
+/// than a matrix may have entries. Waits.
+void require_few_terms(const op_call& call, const csr& a, const csr& b);
 
 }  // namespace twin::detail::sparse

@@ -5,6 +5,7 @@
 #include "array/reservation.hpp"
 #include "base/text.hpp"
 #include "ops/engine/terms.hpp"
+#include "ops/reductions/reductions.hpp"
 #include "ops/sparse/kernels.hpp"
 #include "ops/sparse/parts.hpp"
 
@@ -31,19 +32,20 @@ term at(const array_ref& vector, term i) { return i.owner->gather(i.owner->open(
 term index_in(const array_ref& vector, term i) { return as(at(vector, i), type_of<index>); }
 
 /// For each entry of `a`, the number of terms of the product that it is in.
-array_ref terms_by_entry(const op_call& call, const csr& a, const csr& b) {
-  expression lengths(std::array{a.entries()});
-  const term inner = as(lengths.load(a.column_indices), type_of<index>);
-  const term length = index_in(b.row_starts, inner + 1) - index_in(b.row_starts, inner);
-  return vector_of(call, length, type_of<index>);
+term terms_by_entry(expression& entries, const csr& a, const csr& b) {
+  const term inner = as(entries.load(a.column_indices), type_of<index>);
+  return index_in(b.row_starts, inner + 1) - index_in(b.row_starts, inner);
 }
 
 /// Lists every term of the product with its position, and assembles those.
 csr multiply_by_sorting(const op_call& call, const csr& a, const csr& b) {
+  expression entries(std::array{a.entries()});
   const array_ref ends =
-      accumulate(reduction::sum, terms_by_entry(call, a, b), 0, std::nullopt, call);
+      accumulate(reduction::sum, vector_of(call, terms_by_entry(entries, a, b), type_of<index>), 0,
+                 std::nullopt, call);
   const auto count = element_at<index>(call, ends, {a.entries() - 1});
   require_entries(call, count);
+  if (count == 0) return zeros(a.values->type, a.rows, b.columns, call.where);
 
   // For each term, the entries of `a` and of `b` that it is the product of.
   expression pairs(std::array{count});
@@ -61,8 +63,12 @@ csr multiply_by_sorting(const op_call& call, const csr& a, const csr& b) {
 
 }  // namespace
 
-index count_terms(const op_call& call, const csr& a, const csr& b) {
-  return element_at<index>(call, reduce(reduction::sum, terms_by_entry(call, a, b), {}, call));
+void require_few_terms(const op_call& call, const csr& a, const csr& b) {
+  // The first bound costs nothing, and the second reads only the starts of the rows.
+  if (a.entries() * std::min(b.columns, b.entries()) <= most_indices) return;
+  if (a.entries() * longest_row(call, b) <= most_indices) return;
+  expression entries(std::array{a.entries()});
+  require_entries(call, reduced_to_host(call, reduction::sum, terms_by_entry(entries, a, b)));
 }
 
 void multiply_into(const array_ref& out, const csr& a, const array_ref& x, const op_call& how) {

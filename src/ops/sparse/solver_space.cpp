@@ -18,14 +18,6 @@ namespace {
 /// With a longer row, a GPU's threads would wait for the one that has it.
 constexpr index longest_short_row = 32;
 
-index longest_row(const op_call& call, const pattern& a) {
-  if (a.entries() == 0) return 0;
-  expression work(std::array{a.rows});
-  return reduced_to_host(call, reduction::max,
-                         work.load(slice_along(a.row_starts, 0, range{1, a.rows + 1})) -
-                             work.load(slice_along(a.row_starts, 0, range{0, a.rows})));
-}
-
 array_ref reciprocal_diagonal(const op_call& call, const csr& a) {
   const array_ref entries = diagonal(a, 0, call);
   const auto zeros = [&](reduction which) {

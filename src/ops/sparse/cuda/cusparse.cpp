@@ -112,8 +112,10 @@ struct vendor_call {
                                                       }};
 };
 
-csr multiply_open(const op_call& call, element_type type, const csr_view& a, const csr_view& b,
-                  const array_ref& starts, std::byte* starts_data) {
+/// Gives nothing for an empty result, which may stand for a failure.
+std::optional<csr> multiply_open(const op_call& call, element_type type, const csr_view& a,
+                                 const csr_view& b, const array_ref& starts,
+                                 std::byte* starts_data) {
   const vendor_call vendor(call, type);
   const cusparse& api = vendor.api;
   const auto left = vendor.sparse_matrix(a);
@@ -141,7 +143,7 @@ csr multiply_open(const op_call& call, element_type type, const csr_view& a, con
   index entries = 0;
   vendor.check(api.csr_size(result.get(), &rows, &columns, &entries));
   require_entries(call, entries);
-  if (entries == 0) vendor.check(CUSPARSE_STATUS_INSUFFICIENT_RESOURCES);  // There are terms.
+  if (entries == 0) return std::nullopt;
   csr out{{rows, columns, starts, new_vector(call, index_type, entries)},
           new_vector(call, type, entries)};
   run_with(call,
@@ -201,9 +203,7 @@ std::optional<csr> vendor_multiply_sparse(const op_call& call, const csr& a, con
   if (holds_integers(type)) return std::nullopt;
   recording::forbid("a product of two sparse matrices, which waits");
   // Past 32 bits of terms, cuSPARSE has been seen to give an empty result and no error.
-  const index terms = count_terms(call, a, b);
-  require_entries(call, terms);
-  if (terms == 0) return zeros(type, a.rows, b.columns, call.where);
+  require_few_terms(call, a, b);
   const array_ref starts = new_vector(call, index_type, a.rows + 1);
   std::optional<csr> out;
   try {
