@@ -12,9 +12,10 @@ namespace twin::detail::cuda {
 
 namespace {
 
+template <class Kernels>
 struct loaded_kernels {
   fork_safe_mutex mutex;
-  std::unordered_map<std::string, kernel_list> by_key;
+  std::unordered_map<std::string, Kernels> by_key;
 };
 
 template <class T>
@@ -23,37 +24,53 @@ void append_bytes(std::string& key, std::span<const T> values) {
   key.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
 }
 
-kernel_list load_kernels(const gpu_call& gpu, const std::string& image, kernel_family family) {
-  auto* const library = gpu.load(image);
-  kernel_list kernels{};
-  const auto names = kernel_names(family);
-  for (std::size_t i = 0; i < names.size(); ++i) kernels.at(i) = gpu.find(library, names[i]);
-  return kernels;
-}
-
-}  // namespace
-
-kernel_list kernels_for(const gpu_call& gpu, const program& steps, const kernel_form& form) {
+/// The start of a key, with room for `rest` more bytes.
+std::string key_on(const gpu_call& gpu, std::size_t rest) {
   const auto device = reinterpret_cast<std::uintptr_t>(&gpu.driver());
   std::string key;
-  key.reserve(sizeof form + sizeof device +
-              sizeof(instruction) * static_cast<std::size_t>(steps.size()));
+  key.reserve(sizeof device + rest);
   append_bytes<std::uintptr_t>(key, {&device, 1});
-  append_bytes<kernel_form>(key, {&form, 1});
-  append_bytes<instruction>(key, steps);
+  return key;
+}
 
-  auto& loaded = immortal<loaded_kernels>();
+template <class Kernels, class Load>
+Kernels cached(std::string key, const Load& load) {
+  auto& loaded = immortal<loaded_kernels<Kernels>>();
   {
     const std::scoped_lock lock(loaded.mutex);
     if (const auto found = loaded.by_key.find(key); found != loaded.by_key.end())
       return found->second;
   }
   // Other threads go on meanwhile. If one compiles the same, the first to finish is kept.
-  const kernel_list made =
-      load_kernels(gpu, compiled_image(kernel_source(steps, form), capability_of(gpu.properties())),
-                   form.family);
+  const Kernels made = load();
   const std::scoped_lock lock(loaded.mutex);
   return loaded.by_key.try_emplace(std::move(key), made).first->second;
+}
+
+auto* load_source(const gpu_call& gpu, const std::string& source) {
+  return gpu.load(compiled_image(source, capability_of(gpu.properties())));
+}
+
+}  // namespace
+
+kernel_list kernels_for(const gpu_call& gpu, const program& steps, const kernel_form& form) {
+  std::string key =
+      key_on(gpu, sizeof form + sizeof(instruction) * static_cast<std::size_t>(steps.size()));
+  append_bytes<kernel_form>(key, {&form, 1});
+  append_bytes<instruction>(key, steps);
+  return cached<kernel_list>(std::move(key), [&] {
+    auto* const library = load_source(gpu, kernel_source(steps, form));
+    kernel_list kernels{};
+    const auto names = kernel_names(form.family);
+    for (std::size_t i = 0; i < names.size(); ++i) kernels.at(i) = gpu.find(library, names[i]);
+    return kernels;
+  });
+}
+
+CUfunction kernel_named(const gpu_call& gpu, const std::string& name,
+                        std::string (*source_of)(const std::string& name), const char* symbol) {
+  return cached<CUfunction>(key_on(gpu, name.size()) + name,
+                            [&] { return gpu.find(load_source(gpu, source_of(name)), symbol); });
 }
 
 }  // namespace twin::detail::cuda

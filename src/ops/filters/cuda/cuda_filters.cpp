@@ -1,11 +1,7 @@
 // Launches a filter's passes on a GPU.
 
-#include <map>
-#include <mutex>
-
-#include "base/process.hpp"
 #include "ops/common/cuda/gpu_call.hpp"
-#include "ops/engine/cuda/compiler.hpp"
+#include "ops/engine/cuda/kernel_cache.hpp"
 #include "ops/filters/cuda/launch_plan.hpp"
 
 namespace twin::detail::filters::cuda {
@@ -14,25 +10,6 @@ namespace {
 
 using detail::cuda::gpu_call;
 
-/// The first use of a kernel compiles it, and it then stays loaded.
-CUfunction function_for(const gpu_call& gpu, const std::string& kernel) {
-  struct loaded_filters {
-    fork_safe_mutex mutex;
-    std::map<const backend*, std::map<std::string, CUfunction>> by_gpu;
-  };
-  auto& loaded = immortal<loaded_filters>();
-  {
-    const std::scoped_lock lock(loaded.mutex);
-    const auto& known = loaded.by_gpu[&gpu.driver()];
-    if (const auto found = known.find(kernel); found != known.end()) return found->second;
-  }
-  const std::string image = detail::cuda::compiled_image(
-      source_of(kernel), detail::cuda::capability_of(gpu.properties()));
-  auto* const made = gpu.find(gpu.load(image), kernel_symbol);
-  const std::scoped_lock lock(loaded.mutex);
-  return loaded.by_gpu[&gpu.driver()].try_emplace(kernel, made).first->second;
-}
-
 void filter_on_gpu(const op_call& call, const filter_job& job) {
   constexpr index most_blocks = index{1} << 30;
   const gpu_call gpu(call);
@@ -40,7 +17,7 @@ void filter_on_gpu(const op_call& call, const filter_job& job) {
   gpu.require_aligned(job.to, element_for(job.to_type));
   gpu.require_aligned(job.weights, element_for(job.weight_type));
   launch_plan plan = plan_launch(job);
-  auto* const function = function_for(gpu, plan.kernel);
+  auto* const function = detail::cuda::kernel_named(gpu, plan.kernel, source_of, kernel_symbol);
   std::visit(
       [&](auto& arguments) {
         void* address = &arguments;
