@@ -1,6 +1,7 @@
 """Filters, as the same text for twinarray.ndimage, CuPy and SciPy. SciPy checks them all."""
 
 import importlib
+import itertools
 import sys
 import traceback
 from collections.abc import Callable
@@ -35,20 +36,34 @@ CASES: dict[str, tuple[Work, int]] = {
 }
 
 
+#: SciPy takes seconds over a whole image, so it checks patches at the corners, edges and centre.
+PATCH = 300
+BANDS = [slice(first, first + PATCH) for first in (0, (SIDE - PATCH) // 2, SIDE - PATCH)]
+PATCHES = list(itertools.product(BANDS, BANDS))
+
+#: No window reaches further than this.
+REACH = 15
+
+
 @cache
-def operands_of(name: str) -> tuple[Array, Array, Array]:
-    """The image, the weights and the result."""
+def random_square(side: int) -> Array:
+    return numpy.random.default_rng(1).random((side, side), "float32")
+
+
+def filtered_patch(name: str, patch: tuple[slice, slice]) -> Array:
     work, side = CASES[name]
-    random = numpy.random.default_rng(1)
-    image, weights = (random.random((n, n), "float32") for n in (SIDE, side))
-    expected = numpy.empty_like(image)
-    work(scipys, image, weights, expected)
-    return image, weights, expected
+    around = tuple(slice(max(band.start - REACH, 0), band.stop + REACH) for band in patch)
+    part = random_square(SIDE)[around]
+    result = numpy.empty_like(part)
+    work(scipys, part, random_square(side), result)
+    top, left = (min(band.start, REACH) for band in patch)
+    return result[top : top + PATCH, left : left + PATCH]
 
 
 def time_case(row: str, case: str) -> None:
     name = case.removesuffix("_beside_a_copy")
-    image, weights, filtered = operands_of(name)
+    image, weights = random_square(SIDE), random_square(CASES[name][1])
+    filtered = [filtered_patch(name, patch) for patch in PATCHES]
 
     def time(
         who: str,
@@ -56,16 +71,17 @@ def time_case(row: str, case: str) -> None:
         convert: Callable[[Array], Array],
         wait: Callable[[], None],
         work: Work,
-        expected: Array,
+        expected: list[Array],
     ) -> None:
-        a, w, out = map(convert, (image, weights, numpy.zeros_like(image)))
+        a, w, out = map(convert, (image, weights, numpy.zeros(image.shape, image.dtype)))
 
         def run() -> None:
             work(nd, a, w, out)
             wait()
 
         def check(_: None) -> bool:
-            found = numpy.asarray(out.get() if who in ("CuPy", "a copy") else out)
+            parts = [out[patch] for patch in PATCHES]
+            found = [numpy.asarray(p.get() if who in ("CuPy", "a copy") else p) for p in parts]
             return bool(numpy.allclose(found, expected, 1e-5, 0))
 
         measure(f"{row}: {who}", run, check, 5 if ON_CPU else 15)
@@ -78,7 +94,8 @@ def time_case(row: str, case: str) -> None:
     cupy, cupys = map(importlib.import_module, ("cupy", "cupyx.scipy.ndimage"))
     wait = cupy.cuda.runtime.deviceSynchronize
     time("CuPy", cupys, cupy.asarray, wait, work, filtered)
-    time("a copy", cupy, cupy.asarray, wait, lambda xp, a, _, out: xp.copyto(out, a), image)
+    copied = [image[patch] for patch in PATCHES]
+    time("a copy", cupy, cupy.asarray, wait, lambda xp, a, _, out: xp.copyto(out, a), copied)
 
 
 def main() -> None:
