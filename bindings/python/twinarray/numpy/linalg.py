@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
 import operator
@@ -12,6 +13,7 @@ import numpy as np
 from .. import _core, _linalg, _ranges, _reductions
 from .._base import Array
 from .._dtypes import is_inexact, is_numeric
+from .._errors import SingularMatrixError
 from .._operands import Axis, axes_of
 from . import _elementwise, _factorisations, _products
 from ._dispatch import as_array, makes, maths, require
@@ -144,6 +146,8 @@ def _condition(x: Array, p: Any) -> Any:
     if p in (None, 2, -2):
         values = svdvals(x)
         return values[..., -1] / values[..., 0] if p == -2 else values[..., 0] / values[..., -1]
+    with contextlib.suppress(SingularMatrixError):
+        return matrix_norm(inv(x), ord=p) * matrix_norm(x, ord=p)
     singular = slogdet(x).sign == 0
     identity = _ranges.eye(x.shape[-1], dtype=x.dtype)
     inverse = inv(_elementwise.where(singular[..., None, None], identity, x))
