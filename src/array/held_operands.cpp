@@ -4,6 +4,21 @@
 
 namespace twin::detail {
 
+namespace {
+
+/// Boxes that overlap share memory. But rows and columns that are only read, as in `a + a.T`, stay
+/// apart, as their cover would be the whole array.
+bool must_join(std::span<const operand> operands, const operand_box& one, box other) noexcept {
+  if (!other.overlaps(one.region)) return false;
+  const index apart = one.region.volume() + other.volume();
+  other.cover(one.region);
+  return other.volume() <= 2 * apart || std::ranges::any_of(operands, [&](const operand& each) {
+           return each.mode != access_mode::read && view_of(*each.array).owner == one.owner;
+         });
+}
+
+}  // namespace
+
 std::vector<operand_box> boxes_of(std::span<const operand> operands) {
   std::vector<operand_box> boxes;
   for (const operand& each : operands) {
@@ -13,7 +28,7 @@ std::vector<operand_box> boxes_of(std::span<const operand> operands) {
                      each.mode != access_mode::overwrite || !view.fills_cover,
                      each.mode != access_mode::read};
     const auto overlaps = [&](const operand_box& other) {
-      return other.owner == next.owner && other.region.overlaps(next.region);
+      return other.owner == next.owner && must_join(operands, next, other.region);
     };
     for (auto other = boxes.begin();
          (other = std::ranges::find_if(boxes, overlaps)) != boxes.end();) {

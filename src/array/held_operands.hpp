@@ -16,7 +16,8 @@ struct operand_box {
   bool is_written;
 };
 
-/// The boxes of the operands that have elements. Those that overlap become their cover.
+/// The boxes of the operands that have elements. Those that overlap become their cover, unless
+/// they only cross and are only read.
 std::vector<operand_box> boxes_of(std::span<const operand> operands);
 
 /// Allocates for operands on a device, and keeps one from being evicted to make room for the next.

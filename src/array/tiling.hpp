@@ -35,7 +35,7 @@ enum class overlap : std::uint8_t { pointless, worthwhile };
 /// Nothing may resize the operands meanwhile.
 tile_terms tiling_for(std::span<const operand> operands, const place& at, overlap hidden);
 
-/// The bytes of the operands' boxes. Those that overlap count as their cover.
+/// The bytes of the operands' boxes. Those that share memory count as their cover.
 index footprint(std::span<const operand> operands);
 
 /// The part of a view from `lo` to `hi` in each of its dimensions.
@@ -72,10 +72,10 @@ class tile_pipeline {
   tile_pipeline(tiling kind, std::span<const operand> whole, place at, source_line where);
 
   /// Starts to send the first tile's inputs.
-  void upload(const tile& next) const;
+  void upload(const struct tile& next) const;
 
   /// After a tile's work has been enqueued: sends the next one's inputs, and earlier results.
-  void advance(tile enqueued, const tile& next);
+  void advance(struct tile enqueued, const struct tile& next);
 
   /// Starts to send the last results.
   void finish();
@@ -86,7 +86,7 @@ class tile_pipeline {
   place uploads_;
   source_line where_;
   std::deque<fence> running_;
-  tile last_;
+  struct tile last_;
 };
 
 struct tile_job {
@@ -95,7 +95,7 @@ struct tile_job {
       whole;  ///< What the terms are for. Arrays of the job's own may be absent.
   index count;
   /// The slices that a tile uses. It may be asked more than once, and ahead of time.
-  std::function<tile(index number)> tile_at;
+  std::function<struct tile(index number)> tile_at;
   /// Enqueues one tile's work at the place, through `run_operation`. Tiles run in order.
   std::function<void(index number, std::span<const operand> slices)> run;
 };
