@@ -21,6 +21,7 @@ target_sources(twin_core PRIVATE
   indexing/masks.cpp
   indexing/scatter.cpp
   indexing/selection.cpp
+  rearranging/block_copies.cpp
   rearranging/joining.cpp
   rearranging/remapping.cpp
   reductions/reductions.cpp

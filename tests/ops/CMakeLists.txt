@@ -16,3 +16,7 @@ set_source_files_properties(${typed} PROPERTIES COMPILE_OPTIONS -O0)
 twin_add_test(deferral_test deferral_test.cpp sent_results_test.cpp)
 target_link_libraries(deferral_test PRIVATE twin_test_support)
 set_source_files_properties(deferral_test.cpp sent_results_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+twin_add_test(streaming_test streaming_test.cpp any_rank.cpp)
+target_link_libraries(streaming_test PRIVATE twin_test_support)
+set_source_files_properties(streaming_test.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -2,8 +2,11 @@ target_sources(twin_core PRIVATE
   disk_cache.cpp
   evaluate.cpp
   expression.cpp
+  expression_jobs.cpp
+  expression_tiles.cpp
   iteration_plan.cpp
   reduction_plan.cpp
+  tiled_evaluation.cpp
   cpu/interpreter.cpp
   cpu/map.cpp
   cpu/reduce.cpp
@@ -22,6 +25,7 @@ set(headers
   ops/engine/cuda/device/map.cuh
   ops/engine/cuda/device/point.cuh
   ops/engine/cuda/device/reduce.cuh
+  ops/engine/cuda/device/reduce_part.cuh
   ops/engine/cuda/device/scan.cuh
   ops/engine/cuda/device/schedule.hpp
   ops/filters/cuda/device/arguments.hpp

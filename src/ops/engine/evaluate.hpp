@@ -1,8 +1,9 @@
 #pragma once
 
-// Runs expressions. Each call opens the arrays at its place and enqueues one job there; an input
-// that the job could overwrite before it is read is copied first. The caller must have an
-// `operand_reservation`. They throw as `run_operation` does.
+// Runs expressions. Each call opens the arrays at its place and enqueues one job there, or one for
+// each tile if `tiling_for` says so. An input that a job could overwrite before it is read is
+// copied first. The caller must have an `operand_reservation`. They throw as `run_operation` and
+// `run_tiles` do.
 
 #include "ops/engine/expression.hpp"
 #include "ops/engine/reducer_kind.hpp"

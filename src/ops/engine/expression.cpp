@@ -147,6 +147,8 @@ term expression::stride(table in, int dimension) {
 }
 
 term expression::offset(table in, const axis_map& map) {
+  assert(uses[in.id].map == axis_map());
+  uses[in.id].map = map;
   return add(opcode::position, type_of<index>, operands.push_back({in.id, map, {}}));
 }
 

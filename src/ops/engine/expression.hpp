@@ -63,7 +63,7 @@ class expression {
     array_ref array;
     access_mode mode;
     bool is_table;
-    axis_map map;                 ///< How it is walked, unless it is a table.
+    axis_map map;                 ///< How it is walked. For a table, by its `offset`.
     const source_line* named_at;  ///< As that of `operand`.
   };
 
@@ -136,7 +136,9 @@ class expression {
   /// What a step along one dimension of a table adds to an offset.
   term stride(table in, int dimension);
 
-  /// The offset in a table of the dimensions that `map` has the loops walk.
+  /// The offset in a table of the dimensions that `map` has the loops walk. A table has
+  /// at most one, and every use of the table must then include it, as a tile may get only its own
+  /// slice of those dimensions.
   term offset(table in, const axis_map& map);
 
   term gather(table from, term offset, std::optional<term> enabled = std::nullopt);

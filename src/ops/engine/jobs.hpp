@@ -45,6 +45,22 @@ struct reduce_job {
   }
 };
 
+/// The elements of each result from position `first` up to `end`. The parts of a reduction run in
+/// order, and only the last stores. Together they follow the plan, wherever they are cut.
+struct reduction_part {
+  /// What a platform may add to the job's constants.
+  static constexpr int constants = 2;
+
+  index first;
+  index end;
+
+  // The lanes of each result, for a chunk that the part before began and one that the next ends.
+  const std::byte* lanes_before;
+  std::byte* lanes_after;
+
+  std::byte* chunk_states;  ///< Of each chunk, for each result. All parts share them.
+};
+
 // Each enqueues its job at the place of the call, and takes what scratch memory it needs first. A
 // job has at least one element to store.
 
@@ -54,6 +70,9 @@ void map_on_cpu(const op_call& call, const map_job& job);
 /// input's.
 void reduce_on_cpu(const op_call& call, const reduce_job& job);
 
+/// The operands need have memory only at the part's positions.
+void reduce_part_on_cpu(const op_call& call, const reduce_job& job, const reduction_part& part);
+
 /// Stores the result so far at every point of the one reduced loop. Only the plan's loops bind it.
 void scan_on_cpu(const op_call& call, const reduce_job& job);
 
@@ -62,6 +81,7 @@ struct engine_kernel_set {
   decltype(&reduce_on_cpu) reduce = reduce_on_cpu;
   decltype(&scan_on_cpu) scan = scan_on_cpu;
   bool (*runs_any_program)() = [] { return true; };
+  decltype(&reduce_part_on_cpu) reduce_part = reduce_part_on_cpu;
 };
 
 using engine_kernels = kernel_table<const engine_kernel_set>;

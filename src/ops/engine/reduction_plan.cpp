@@ -74,6 +74,18 @@ reduction_plan::reduction_plan(const geometry& input, const axis_set& reduced,
   chunks = std::max<index>(divide_up(count, chunk_length), 1);
 }
 
+reduction_plan reduction_plan::for_extents(const indices& extents) const noexcept {
+  reduction_plan part = *this;
+  part.results = part.count = part.inner = 1;
+  bool is_inside = false;
+  for (const int d : order) {
+    is_inside = is_inside || axes[d];
+    (axes[d] ? part.count : part.results) *= extents[d];
+    if (is_inside && !axes[d]) part.inner *= extents[d];
+  }
+  return part;
+}
+
 // Released programs count on the bits of these sums.
 void reduction_plan::plan_one_result() {
   constexpr index shortest_chunk = 8192;

@@ -19,6 +19,9 @@ struct reduction_plan {
   /// row-major order, as positions are; otherwise as they lie in memory.
   reduction_plan(const geometry& input, const axis_set& reduced, bool in_logical_order);
 
+  /// For a box of the shape. If it has all the reduced elements, they are added in the same order.
+  [[nodiscard]] reduction_plan for_extents(const indices& extents) const noexcept;
+
   /// The loops: the kept dimensions that lie outside all reduced ones, the reduced ones, and the
   /// kept ones that lie inside.
   axis_order order;

@@ -6,6 +6,7 @@
 
 #include "base/environment.hpp"
 #include "device/recording.hpp"
+#include "memory/paged_block.hpp"
 #include "ops/engine/evaluate.hpp"
 #include "ops/fusion/waiting_list.hpp"
 
@@ -45,7 +46,7 @@ float broadcast_size(std::span<const argument> inputs) noexcept {
 }
 
 /// The bytes of some storages, each of which counts once.
-class footprint {
+class storage_total {
  public:
   void add(const array_ref& array) {
     const storage* const owner = view_of(*array).owner;
@@ -127,7 +128,7 @@ fused_inputs::refusal fused_inputs::check(std::span<const argument> inputs, cons
                points_of_a_launch);
 
   std::array<std::size_t, 3> totals{};
-  footprint memory;
+  storage_total memory;
   for (fused_input& each : fused) {
     const deferred_result& result = *each.result;
     const formula& recipe = result.recipe();
@@ -153,15 +154,16 @@ fused_inputs::refusal fused_inputs::check(std::span<const argument> inputs, cons
     return {fused[0].result, unfused::too_long};
   }
 
-  // One kernel needs all of its arrays at once, where several would take turns.
+  // One kernel needs all of its arrays at once, where several would take turns, unless it runs in
+  // tiles.
   const device_state* const device = memory_owner(call_.at);
   if (device == nullptr) return {};
   for (const argument& each : inputs) {
     if (each.array != nullptr && !is_fused(*each.array)) memory.add(*each.array);
   }
   memory.add(out != nullptr ? *out : *fused[0].array);
-  return memory.bytes() > device->budget / 2 ? refusal{fused[0].result, unfused::no_room}
-                                             : refusal{};
+  const bool has_room = memory.bytes() <= device->budget / 2 || page_bytes_on(*device) > 0;
+  return has_room ? refusal{} : refusal{fused[0].result, unfused::no_room};
 }
 
 bool fused_inputs::is_fused(const array_ref& input) const noexcept {
@@ -216,13 +218,14 @@ std::optional<unfused> fused_inputs::why_not_deferred(const array_ref& out) cons
   }
   const index room = free_bytes_at(call_.at) - view_of(*out).owner->bytes();
   const auto fits = [&](const auto& needs_memory) {
-    footprint needed;
+    storage_total needed;
     for (const expression::array_use& use : work_->uses) {
       if (needs_memory(*view_of(*use.array).owner)) needed.add(use.array);
     }
     return needed.bytes() <= room;
   };
   if (fits([](storage& /*owner*/) { return true; }) ||
+      (device != nullptr && page_bytes_on(*device) > 0) ||
       fits([&](storage& owner) { return !owner.has_memory_on(device); })) {
     return std::nullopt;
   }

@@ -13,6 +13,7 @@
 #include "ops/common/op_call.hpp"
 #include "ops/engine/evaluate.hpp"
 #include "ops/engine/terms.hpp"
+#include "ops/rearranging/block_copies.hpp"
 #include "ops/reductions/reductions.hpp"
 
 namespace twin::detail {
@@ -31,6 +32,7 @@ class remapping {
         unchanged_(axis_map::ending_at(shape.rank, shape.rank)) {}
 
   [[nodiscard]] expression& work() noexcept { return work_; }
+  [[nodiscard]] const array_ref& out() const noexcept { return out_; }
 
   /// Takes the element whose index along the dimension is `source`.
   void take_from(int dimension, term source) {
@@ -134,6 +136,14 @@ array_ref roll(const array_ref& a, std::span<const index> shifts,
   }
   if (!axes) {
     array_ref out = new_array(how, a->type, shape.dimensions(), a->layout);
+    if (needs_block_copies(how, out, a)) {
+      const bool has_flat_view = shape.rank == 1 || a->layout == layout::row_major;
+      const array_ref rows = has_flat_view ? out : new_array(how, a->type, shape.dimensions());
+      roll_by_copies(how, flattened(how, rows), flattened(how, a),
+                     {within(shifts[0], shape.size())});
+      if (!has_flat_view) copy(how, rows, out);
+      return out;
+    }
     expression work(shape.dimensions());
     const expression::table flat = work.open(flattened(how, a));
     const term source =
@@ -152,6 +162,10 @@ array_ref roll(const array_ref& a, std::span<const index> shifts,
     shifted[d] = true;
   }
   remapping result(how, a, shape);
+  if (needs_block_copies(how, result.out(), a)) {
+    roll_by_copies(how, result.out(), a, totals);
+    return result.out();
+  }
   for (int d = 0; d < shape.rank; ++d) {
     if (!shifted[d]) continue;
     result.take_from(d, before_shift(result.work().coordinate(d), totals[d], shape.extents[d]));
@@ -174,6 +188,10 @@ array_ref pad(const array_ref& a, std::span<const index> before, std::span<const
   }
 
   remapping result(how, a, shape);
+  if (needs_block_copies(how, result.out(), a)) {
+    pad_by_copies(how, result.out(), a, before, mode, value);
+    return result.out();
+  }
   expression& work = result.work();
   std::optional<term> is_inside;
   for (int d = 0; d < shape.rank; ++d) {

@@ -4,6 +4,7 @@
 
 #include "array/operation.hpp"
 #include "array/reservation.hpp"
+#include "array/tiling.hpp"
 #include "array/views.hpp"
 #include "base/sizes.hpp"
 #include "base/text.hpp"
@@ -130,6 +131,12 @@ std::array<argument, 1> input_of(reduction which, const array_ref& a) {
   return {argument::of_array(a)};
 }
 
+bool has_room_for_copy(const op_call& call, const array_ref& a) {
+  const std::array<operand, 2> operands{
+      {{a}, {new_array(call, a->type, a->elements.dimensions()), access_mode::overwrite}}};
+  return !tiling_for(operands, call.at, overlap::pointless);
+}
+
 void run_reduction(const op_call& call, fused_inputs& inputs, reduction which, const array_ref& out,
                    array_ref a, const reduction_options& options, const axis_set& axes) {
   reducer_kind kind = reducer_for(which);
@@ -137,7 +144,8 @@ void run_reduction(const op_call& call, fused_inputs& inputs, reduction which, c
   const bool counts_positions = gives_position(kind);
   const geometry& view = a->elements;
   if (counts_positions && out->elements.size() == 1 && view.size() >= fewest_to_repack &&
-      natural_order(view) != layout::row_major && !inputs.is_fused(a)) {
+      natural_order(view) != layout::row_major && !inputs.is_fused(a) &&
+      has_room_for_copy(call, a)) {
     a = packed(call, a, layout::row_major);
   }
   // The order comes from the array, not from one memory's strides, so that the devices agree.

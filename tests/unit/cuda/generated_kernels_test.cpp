@@ -11,6 +11,7 @@
 #include "ops/engine/cuda/kernel_source.hpp"
 #include "ops/engine/expression.hpp"
 #include "ops/engine/functor_table.hpp"
+#include "support/paging.hpp"
 
 namespace twin::detail {
 namespace {
@@ -27,18 +28,24 @@ void compile(const program& steps, const cuda::kernel_form& form, int capability
   }
 }
 
-constexpr engine_kernel_set compiling{[](const op_call& call, const map_job& job) {
-                                        compile(job.program, cuda::plan_map(job, 132).form);
-                                        map_on_cpu(call, job);
-                                      },
-                                      [](const op_call& call, const reduce_job& job) {
-                                        compile(job.values.program, cuda::plan_reduction(job).form);
-                                        reduce_on_cpu(call, job);
-                                      },
-                                      [](const op_call& call, const reduce_job& job) {
-                                        compile(job.values.program, cuda::plan_scan(job).form);
-                                        scan_on_cpu(call, job);
-                                      }};
+constexpr engine_kernel_set compiling{
+    [](const op_call& call, const map_job& job) {
+      compile(job.program, cuda::plan_map(job, 132).form);
+      map_on_cpu(call, job);
+    },
+    [](const op_call& call, const reduce_job& job) {
+      compile(job.values.program, cuda::plan_reduction(job).form);
+      reduce_on_cpu(call, job);
+    },
+    [](const op_call& call, const reduce_job& job) {
+      compile(job.values.program, cuda::plan_scan(job).form);
+      scan_on_cpu(call, job);
+    },
+    [] { return true; },
+    [](const op_call& call, const reduce_job& job, const reduction_part& part) {
+      compile(job.values.program, cuda::plan_reduction_part(job, part).form);
+      reduce_part_on_cpu(call, job, part);
+    }};
 const engine_kernels::entry on_sim(device_kind::sim, compiling);
 
 /// A kernel of `build(work, x)`, where `x` is an element of `type`.
@@ -117,6 +124,17 @@ TEST(generated_kernels, the_longest_fused_expressions_compile) {
   EXPECT_EQ(stencil().get(5, 5), 781);
   EXPECT_EQ(twin::max(stencil(), axis{0}).get(5), 781);
   EXPECT_EQ(twin::cumsum(stencil(), axis{1}).get(5, 1), 2 * 781);
+}
+
+TEST(generated_kernels, the_tiles_of_an_operation_share_their_kernels) {
+  const use on_the_simulator(device::sim());
+  const twin_test::small_device small(device::sim());
+  const std::size_t before = sources.size();
+  const matrix<double> m({701, 301});
+  m += 2;
+  EXPECT_EQ(twin::sum(m * m).get(), 4 * m.size());
+  EXPECT_EQ(twin::argmin(m, axis{0}).get(300), 0);
+  EXPECT_LE(sources.size() - before, 6);
 }
 
 TEST(generated_kernels, a_loop_whose_sizes_and_values_change_compiles_once) {

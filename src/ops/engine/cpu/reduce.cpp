@@ -30,6 +30,17 @@ class lane_states {
     reducer_.merge(lane(position % lanes_), others, width_);
   }
 
+  // The lanes of a strip lie together, at the place of its first result.
+
+  void save(std::byte* all, index first_result) const noexcept {
+    std::memcpy(all + first_result * result_bytes(), states_,
+                unsigned_size(width_ * result_bytes()));
+  }
+  void restore(const std::byte* all, index first_result) noexcept {
+    std::memcpy(states_, all + first_result * result_bytes(),
+                unsigned_size(width_ * result_bytes()));
+  }
+
   /// The `width` states that the lanes come to.
   const std::byte* fold() noexcept {
     for (index half = lanes_ / 2; half > 0; half /= 2) {
@@ -39,6 +50,7 @@ class lane_states {
   }
 
  private:
+  [[nodiscard]] index result_bytes() const noexcept { return lanes_ * reducer_.state_size; }
   std::byte* lane(index i) noexcept { return states_ + i * width_ * reducer_.state_size; }
 
   const reducer_loops& reducer_;
@@ -73,25 +85,33 @@ class finisher {
   index waiting_ = 0;
 };
 
-/// With several chunks, their states go to `partial`, chunk by chunk.
-void reduce_chunks(const reduce_job& job, const reducer_loops& reducer, std::byte* partial) {
+void reduce_chunks(const reduce_job& job, const reducer_loops& reducer,
+                   const reduction_part& range) {
   const reduction_plan& plan = job.plan;
-  const strips all(plan, reducer.is_exact ? 1 : plan.lanes, plan.chunk_length,
-                   interpreter::block_length_of(job.values.program));
+  strips all(plan, reducer.is_exact ? 1 : plan.lanes, plan.chunk_length,
+             interpreter::block_length_of(job.values.program));
+  all.restrict_to(range.first, range.end);
   all.share([&](index begin, index end) {
     interpreter program(job.values, false);
     lane_states states(reducer, plan.lanes);
     finisher out(job, reducer);
     for (index i = begin; i < end; ++i) {
       const strips::strip part = all[i];
+      const index chunk_begin = part.chunk * plan.chunk_length;
+      const index chunk_end = std::min(chunk_begin + plan.chunk_length, plan.count);
+      if (plan.chunks > 1 && (chunk_end <= range.first || chunk_begin >= range.end)) continue;
       states.start(part.width);
+      if (chunk_begin < range.first) states.restore(range.lanes_before, part.first_result);
       all.read(program, part, end, [&](const std::byte* values, index, index position, index rows) {
         states.add(values, position, rows);
       });
-      if (partial == nullptr) {
+      if (range.end < chunk_end) {
+        states.save(range.lanes_after, part.first_result);
+      } else if (plan.chunks == 1) {
         out.add(part.first_result, states.fold(), part.width);
       } else {
-        std::memcpy(partial + (part.chunk * plan.results + part.first_result) * reducer.state_size,
+        std::memcpy(range.chunk_states +
+                        (part.chunk * plan.results + part.first_result) * reducer.state_size,
                     states.fold(), unsigned_size(part.width * reducer.state_size));
       }
     }
@@ -123,9 +143,15 @@ void reduce_on_cpu(const op_call& call, const reduce_job& job) {
   if (job.plan.chunks > 1) {
     memory.emplace(call.at, job.plan.chunks * job.plan.results * reducer.state_size);
   }
-  run_on_cpu(call, [job, &reducer, partial = memory ? memory->data() : nullptr] {
-    reduce_chunks(job, reducer, partial);
-    if (partial != nullptr) merge_chunks(job, reducer, partial);
+  reduce_part_on_cpu(call, job,
+                     {0, job.plan.count, nullptr, nullptr, memory ? memory->data() : nullptr});
+}
+
+void reduce_part_on_cpu(const op_call& call, const reduce_job& job, const reduction_part& part) {
+  run_on_cpu(call, [job, &reducer = loops_of(job.reducer, job.input_type()), part] {
+    reduce_chunks(job, reducer, part);
+    if (part.end < job.plan.count) return;
+    if (job.plan.chunks > 1) merge_chunks(job, reducer, part.chunk_states);
     send_from_cpu(job.slot, job.values.data[job.store().slot], size_of(job.store().type));
   });
 }

@@ -30,7 +30,14 @@ class strips {
         across_(divide_up(inner_, width_)),
         chunk_length_(chunk_length),
         chunks_(std::max<index>(divide_up(count_, chunk_length), 1)),
-        size_(plan.results / inner_ * chunks_ * across_) {}
+        size_(plan.results / inner_ * chunks_ * across_),
+        end_position_(count_) {}
+
+  /// Has `read` keep to these positions.
+  void restrict_to(index first, index end) noexcept {
+    first_position_ = first;
+    end_position_ = end;
+  }
 
   [[nodiscard]] index chunks() const noexcept { return chunks_; }
 
@@ -57,13 +64,15 @@ class strips {
     const index origin =
         is_whole ? part.first_result * count_
                  : part.first_result / inner_ * inner_ * count_ + part.first_result % inner_;
-    const index stop = std::min(count_, (part.chunk + 1) * chunk_length_);
+    const index stop = std::min(end_position_, (part.chunk + 1) * chunk_length_);
     const index most_rows = is_whole ? program.block_length() / width_ : 1;
-    for (index row = part.chunk * chunk_length_; row < stop; row += most_rows) {
+    const bool has_all_rows = chunks_ == 1 && end_position_ - first_position_ == count_;
+    for (index row = std::max(first_position_, part.chunk * chunk_length_); row < stop;
+         row += most_rows) {
       const index rows = std::min(most_rows, stop - row);
       const index point = origin + row * inner_;
       // Short strips that follow each other share a block.
-      const index limit = is_whole && chunks_ == 1 && count_ <= most_rows
+      const index limit = is_whole && has_all_rows && count_ <= most_rows
                               ? end * count_ * inner_
                               : point + rows * part.width;
       visit(program.values(point, rows * part.width, limit), point, row, rows);
@@ -78,6 +87,8 @@ class strips {
   index chunk_length_;
   index chunks_;
   index size_;
+  index first_position_ = 0;
+  index end_position_;
 };
 
 /// Converts a reducer's results to the type of a job's output, and stores them.

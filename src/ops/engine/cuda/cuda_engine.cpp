@@ -55,14 +55,23 @@ void launch_reducer(const op_call& call, const reduce_job& job, launch_plan plan
 }
 
 void reduce_on_gpu(const op_call& call, const reduce_job& job) {
-  if (!try_precompiled_reduction(call, job)) launch_reducer(call, job, plan_reduction(job));
+  // A tile may have one result of many, whose plan is not the one that those kernels follow.
+  const bool has_full_blocks = job.plan.lanes == reduction_plan::most_lanes &&
+                               job.plan.merge_lanes == reduction_plan::most_lanes;
+  if (has_full_blocks && try_precompiled_reduction(call, job)) return;
+  launch_reducer(call, job, plan_reduction(job));
+}
+
+void reduce_part_on_gpu(const op_call& call, const reduce_job& job, const reduction_part& part) {
+  launch_reducer(call, job, plan_reduction_part(job, part));
 }
 
 void scan_on_gpu(const op_call& call, const reduce_job& job) {
   if (!try_precompiled_scan(call, job)) launch_reducer(call, job, plan_scan(job));
 }
 
-constexpr engine_kernel_set engine_on_cuda{map_on_gpu, reduce_on_gpu, scan_on_gpu, has_compiler};
+constexpr engine_kernel_set engine_on_cuda{map_on_gpu, reduce_on_gpu, scan_on_gpu, has_compiler,
+                                           reduce_part_on_gpu};
 const engine_kernels::entry engine_entry(device_kind::cuda, engine_on_cuda);
 
 }  // namespace

@@ -44,7 +44,8 @@ const char* bin_type(const instruction& adds) {
 class body_writer {
  public:
   body_writer(const program& steps, const kernel_form& form) : steps_(steps), form_(form) {
-    const bool reduces = form.family == kernel_family::reduce || form.family == kernel_family::scan;
+    const bool reduces =
+        form.family != kernel_family::map && form.family != kernel_family::map_into_bins;
     for (int i = 0; i < steps.size() - (reduces ? 1 : 0); ++i) write(i);
     if (reduces) write_reducer(steps.back());
   }
@@ -163,6 +164,12 @@ class body_writer {
   std::string reducer_;
 };
 
+const char* header_of(kernel_family family) noexcept {
+  if (family == kernel_family::reduce) return "reduce";
+  if (family == kernel_family::reduce_part) return "reduce_part";
+  return family == kernel_family::scan ? "scan" : "map";
+}
+
 /// The statement of one of the family's kernels.
 std::string kernel_call(const program& steps, kernel_family family, std::string_view name) {
   if (family != kernel_family::map_into_bins) return fmt::format("{}<body>(given)", name.substr(5));
@@ -178,15 +185,14 @@ std::span<const char* const> kernel_names(kernel_family family) noexcept {
   static constexpr std::array reducing{"twin_reduce_chunks", "twin_merge_chunks"};
   static constexpr std::array scanning{"twin_reduce_chunks", "twin_carry_chunks",
                                        "twin_scan_chunks"};
+  static constexpr std::array in_parts{"twin_reduce_part", "twin_merge_chunks"};
   if (family == kernel_family::reduce) return reducing;
+  if (family == kernel_family::reduce_part) return in_parts;
   if (family == kernel_family::scan) return scanning;
   return mapping;
 }
 
 std::string kernel_source(const program& steps, const kernel_form& form) {
-  const char* const header = form.family == kernel_family::reduce ? "reduce"
-                             : form.family == kernel_family::scan ? "scan"
-                                                                  : "map";
   std::string source = fmt::format(
       R"(#include "ops/engine/cuda/device/{}.cuh"
 #include "ops/maths/functors.hpp"
@@ -198,8 +204,9 @@ struct form {{
   static constexpr int rank = {}, kept = {}, operands = {}, constants = {}, width = {}, unroll = {};
 }};
 {})",
-      header, form.has_long_offsets ? "i64" : "i32", form.steps, form.rank, form.kept,
-      form.operands, form.constants, form.width, form.unroll, body_writer(steps, form).text());
+      header_of(form.family), form.has_long_offsets ? "i64" : "i32", form.steps, form.rank,
+      form.kept, form.operands, form.constants, form.width, form.unroll,
+      body_writer(steps, form).text());
   // Unless told that four resident blocks will do, ptxas saves registers by putting off the loads.
   for (const char* const name : kernel_names(form.family)) {
     source += fmt::format(R"(extern "C" __global__ void __launch_bounds__(block_size, 4)

@@ -159,6 +159,11 @@ launch_step reduction_step_of(const reduce_job& job, index lanes, index group, i
           tiles * chunks};
 }
 
+launch_step merging_step_of(const reduce_job& job) {
+  const index lanes = job.plan.merge_lanes;
+  return reduction_step_of(job, lanes, block_size / lanes, 1, job.plan.chunks, 1);
+}
+
 launch_plan start_reduction(const reduce_job& job, kernel_family family) {
   launch_plan plan{.form = {.family = family, .reducer = job.reducer}};
   describe(plan, job.values, 1);
@@ -221,10 +226,23 @@ launch_plan plan_reduction(const reduce_job& job) {
                                     order.chunk_length, order.chunks);
   plan.steps[0].schedule.slot = job.slot;
   if (order.chunks > 1) plan.states = order.chunks * order.results;
-  if (order.chunks > 1 && job.slot.packets == nullptr) {
-    plan.steps[1] = reduction_step_of(job, order.merge_lanes, block_size / order.merge_lanes, 1,
-                                      order.chunks, 1);
-  }
+  if (order.chunks > 1 && job.slot.packets == nullptr) plan.steps[1] = merging_step_of(job);
+  return plan;
+}
+
+launch_plan plan_reduction_part(reduce_job job, const reduction_part& part) {
+  const reduction_plan& order = job.plan;
+  job.values.constants.push_back(
+      std::bit_cast<constant_bytes>(maths::part_positions{part.first, part.end}));
+  job.values.constants.push_back(
+      std::bit_cast<constant_bytes>(maths::part_lanes{part.lanes_before, part.lanes_after}));
+  launch_plan plan = start_reduction(job, kernel_family::reduce_part);
+  launch_step& adding = plan.steps[0];
+  adding = reduction_step_of(job, order.lanes, order.group, 1, order.chunk_length, order.chunks);
+  adding.blocks = adding.schedule.tiles *
+                  (divide_up(part.end, order.chunk_length) - part.first / order.chunk_length);
+  if (order.chunks > 1 && part.end == order.count) plan.steps[1] = merging_step_of(job);
+  for (launch_step& step : plan.steps) step.schedule.states = part.chunk_states;
   return plan;
 }
 

@@ -9,7 +9,7 @@
 
 namespace twin::detail::cuda {
 
-enum class kernel_family : std::uint8_t { map, map_into_bins, reduce, scan };
+enum class kernel_family : std::uint8_t { map, map_into_bins, reduce, scan, reduce_part };
 
 /// All but the program that is fixed as a kernel is compiled. It has few values for any one
 /// program, so a loop whose sizes change compiles a few times at most.
@@ -51,6 +51,7 @@ struct launch_plan {
 
 launch_plan plan_map(const map_job& job, int multiprocessors);
 launch_plan plan_reduction(const reduce_job& job);
+launch_plan plan_reduction_part(reduce_job job, const reduction_part& part);
 launch_plan plan_scan(const reduce_job& job);
 
 }  // namespace twin::detail::cuda

@@ -25,6 +25,18 @@ struct schedule {
   result_slot slot;  ///< With one, the last block of a reduction merges the chunks.
 };
 
+// The last two constants of a `reduction_part`'s kernel.
+
+struct part_positions {
+  i64 first;
+  i64 end;
+};
+
+struct part_lanes {
+  const void* before;
+  void* after;
+};
+
 /// A loop's extent, and what divides by it with a multiplication: for `n` below half the range of
 /// its type, the quotient is `(high_product(n, magic) + n) >> shift`.
 struct divisor {
