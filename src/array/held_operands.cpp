@@ -26,7 +26,7 @@ std::vector<operand_box> boxes_of(std::span<const operand> operands) {
     const storage_view& view = view_of(*each.array);
     operand_box next{view.owner, view.cover, view.type.size,
                      each.mode != access_mode::overwrite || !view.fills_cover,
-                     each.mode != access_mode::read};
+                     view.owner->may_pack(view)};
     const auto overlaps = [&](const operand_box& other) {
       return other.owner == next.owner && must_join(operands, next, other.region);
     };
@@ -34,7 +34,7 @@ std::vector<operand_box> boxes_of(std::span<const operand> operands) {
          (other = std::ranges::find_if(boxes, overlaps)) != boxes.end();) {
       next.region.cover(other->region);
       next.is_read = next.is_read || other->is_read;
-      next.is_written = next.is_written || other->is_written;
+      next.may_be_packed = next.may_be_packed && other->may_be_packed;
       boxes.erase(other);
     }
     boxes.push_back(next);
@@ -46,7 +46,8 @@ void held_operands::hold(std::span<const operand> operands, const place& at) {
   const std::vector<operand_box> boxes = boxes_of(operands);
   held_.reserve(held_.size() + boxes.size());
   for (const operand_box& each : boxes) {
-    held_.emplace_back(each, &each.owner->scopes().hold(each.region, !each.is_read, at));
+    held_.emplace_back(
+        each, &each.owner->scopes().hold(each.region, !each.is_read, each.may_be_packed, at));
   }
 }
 

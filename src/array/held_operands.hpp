@@ -13,7 +13,7 @@ struct operand_box {
   box region;
   index element_size;
   bool is_read;
-  bool is_written;
+  bool may_be_packed;
 };
 
 /// The boxes of the operands that have elements. Those that overlap become their cover, unless

@@ -22,6 +22,17 @@ bool surely_fit(std::span<const operand> operands, const device_state& device) n
   });
 }
 
+/// Whether an output overlaps another operand's box in part, so that they must get one memory.
+bool must_share(std::span<const operand> operands) noexcept {
+  return std::ranges::any_of(operands, [&](const operand& out) {
+    return out.mode != access_mode::read &&
+           std::ranges::any_of(operands, [&](const operand& other) {
+             return &out != &other && may_alias(out.array, other.array) &&
+                    view_of(*out.array).cover != view_of(*other.array).cover;
+           });
+  });
+}
+
 /// An output that does not fill its box is read too, so it opens with the inputs.
 bool opens_last(const operand& each) noexcept {
   return each.mode == access_mode::overwrite && view_of(*each.array).fills_cover;
@@ -42,7 +53,8 @@ void run_with(List& scopes, const char* name, std::span<const operand> operands,
     {
       held_operands held;
       const device_state* const device = memory_owner(at);
-      if (operands.size() > 1 && device != nullptr && !surely_fit(operands, *device) &&
+      if (operands.size() > 1 && device != nullptr &&
+          (!surely_fit(operands, *device) || must_share(operands)) &&
           recording::current() == nullptr) {
         held.hold(operands, at);
       }

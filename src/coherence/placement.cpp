@@ -18,13 +18,13 @@ index page_bytes_there(const storage_context& context, const replica* whole,
 /// The replica of the open scopes that must see the same memory as `request`, if there are any.
 const replica* shared_replica(const storage_context& context, const replica_set& replicas,
                               const device_state& device, const scope_entry& request,
-                              bool has_strides) {
+                              bool may_pack) {
   const replica* shared = nullptr;
   context.gate.scopes().for_each([&](const scope_entry& open) {
     if (open.replica == 0 || !(open.writes() || request.writes())) return;
     const replica& its = replicas.with_bit(open.replica);
     if (its.device != &device || !open.region.overlaps(request.region)) return;
-    const bool holds_it = !its.is_window || (has_strides && its.window.contains(request.region));
+    const bool holds_it = !its.is_window || (may_pack && its.window.contains(request.region));
     if (!holds_it || (shared != nullptr && shared != &its)) {
       fail<access_error>(
           "twin: {} at {} overlaps {}, open since {}, whose elements are packed apart from the "
@@ -52,16 +52,23 @@ index page_bytes_for(const storage_context& context, const device_state& device,
 
 [[gnu::noinline]] const replica* choose_replica(access_gate::lock& held, storage_context& context,
                                                 replica_set& replicas, device_state& device,
-                                                const scope_entry& request, const geometry* view) {
+                                                const scope_entry& request, bool may_pack) {
   const box& region = request.region;
   const replica& whole = replicas.on(&device);
   if (region.volume() == 0) return &whole;
-  const bool has_strides = view == nullptr || is_lattice(context.shape(), *view);
-  if (const replica* shared = shared_replica(context, replicas, device, request, has_strides)) {
+  if (const replica* shared = shared_replica(context, replicas, device, request, may_pack)) {
     return shared;
   }
+  // An operation has chosen for all its operands at once.
+  const auto covers = [&](const box& part) { return part.contains(region); };
+  for (const replica& each : replicas.all()) {
+    if (each.device == &device && (may_pack || !each.is_window) && !whole.is_held_whole() &&
+        std::ranges::any_of(each.held_parts, covers)) {
+      return &each;
+    }
+  }
   const index page = page_bytes_there(context, &whole, device, region);
-  if (page == 0 || whole.is_held_whole() || !has_strides ||
+  if (page == 0 || whole.is_held_whole() || !may_pack ||
       !page_layout{context.shape(), context.element_size(), page}.is_thin(region)) {
     return &whole;
   }

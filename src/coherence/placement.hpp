@@ -11,13 +11,13 @@ namespace twin::detail {
 /// whole storage.
 index page_bytes_for(const storage_context& context, const device_state& device, const box& region);
 
-/// The replica for a use of a box on a device, by a view if it is to get a pointer. Null if the
-/// lock had to be opened, so that the caller must look at the storage again.
+/// The replica for a use of a box on a device; a window only if `may_pack`. Null if the lock had to
+/// be opened, so that the caller must look at the storage again.
 ///
 /// Throws access_error if it must share memory with an open scope whose window cannot hold it.
 const replica* choose_replica(access_gate::lock& held, storage_context& context,
                               replica_set& replicas, device_state& device,
-                              const scope_entry& request, const geometry* view);
+                              const scope_entry& request, bool may_pack);
 
 /// The memory that a use of a box would keep on a device.
 struct residency_cost {

@@ -88,10 +88,11 @@ class replica_set {
     return known != nullptr ? *known : add(device);
   }
 
-  /// The replica for any use there, if there is no choice to make.
-  [[nodiscard]] const replica* only_choice(device_state* device) {
+  /// The replica for a use there, if there is no choice to make.
+  [[nodiscard]] const replica* only_choice(device_state* device, const box& region) {
     const replica& whole = on(device);
-    const bool is_plain = whole.memory && !whole.is_paged() && window_count_ == 0;
+    const bool is_plain =
+        window_count_ == 0 && (whole.memory ? !whole.is_paged() : region == context_->everything());
     return is_plain || device == nullptr ? &whole : nullptr;
   }
 

@@ -45,15 +45,23 @@ index place_view(const grid& shape, const replica_memory& memory, geometry& elem
   }
 }
 
+[[gnu::noinline]] const replica* scope_io::choose(lock& held, const storage_view& view,
+                                                  device_state& device, const scope_entry& scope,
+                                                  bool is_librarys) {
+  // A program may count on the strides of a storage that fits.
+  const bool may_pack = (is_librarys || context_.bytes() > capacity_of(device)) &&
+                        view.cover.volume() > 0 && is_lattice(context_.shape(), view.elements);
+  return choose_replica(held, context_, replicas_, device, scope, may_pack);
+}
+
+template <class Check>
 const replica& scope_io::admit(lock& held, const storage_view& view, device_state* device,
-                               scope_entry& scope, bool may_conflict) {
+                               scope_entry& scope, bool is_librarys, const Check& check) {
   for (;; scope.region = view.cover) {  // It may have been resized while the lock was open.
     if (context_.yield_to_others(held, scope)) continue;
-    const replica* target = replicas_.only_choice(device);
-    if (may_conflict) context_.require_no_conflict(scope);
-    if (target == nullptr) {
-      target = choose_replica(held, context_, replicas_, *device, scope, &view.elements);
-    }
+    const replica* target = replicas_.only_choice(device, scope.region);
+    check();
+    if (target == nullptr) target = choose(held, view, *device, scope, is_librarys);
     if (target == nullptr) continue;
     scope.replica = target->bit;
     return *target;
@@ -73,7 +81,8 @@ const replica& scope_io::admit(lock& held, const storage_view& view, device_stat
   lock held = context_.gate.enter();
   if (context_.state.validity().size() > defragment_at_) defragment(held, location);
   scope_entry scope{view.cover, mode, place_key::of(at), location, operation};
-  const replica& target = admit(held, view, device, scope, true);
+  const replica& target = admit(held, view, device, scope, may_be_abandoned,
+                                [&] { context_.require_no_conflict(scope); });
 
   // The token keeps others off the region from here. Validity changes last, when nothing can fail.
   access_gate::scope token(context_.gate, scope);
@@ -237,13 +246,16 @@ void scope_io::prefetch(const storage_view& view, const place& at, wanted which,
   if (context_.state.validity().size() > defragment_at_) defragment(held, location);
   scope_entry scope{view.cover, access_mode::read, place_key::of(at), location,
                     forced ? "twin::force_copy_to" : "twin::prefetch"};
-  const replica& target = admit(held, view, device, scope, false);
-  if (const scope_entry* writer = gate.scopes().find([&](const scope_entry& open) {
-        return open.writes() && open.region.overlaps(scope.region);
-      })) {
-    fail<access_error>("twin: {} at {} overlaps {}, open since {}", context_.text_of(scope),
-                       line_text(location), context_.text_of(*writer), line_text(writer->location));
-  }
+  const replica& target = admit(held, view, device, scope, why != motive::request, [&] {
+    const scope_entry* const writer = gate.scopes().find([&](const scope_entry& open) {
+      return open.writes() && open.region.overlaps(scope.region);
+    });
+    if (writer != nullptr) {
+      fail<access_error>("twin: {} at {} overlaps {}, open since {}", context_.text_of(scope),
+                         line_text(location), context_.text_of(*writer),
+                         line_text(writer->location));
+    }
+  });
   if (scope.region.volume() == 0) return;
   if (!forced && on != nullptr && is_ready(scope, target, on)) {
     replicas_.note_use(target, scope.region);
@@ -276,7 +288,7 @@ void scope_io::prefetch(const storage_view& view, const place& at, wanted which,
   context_.report_waste(held);
 }
 
-const replica& scope_io::hold(const box& region, bool overwrites, const place& at) {
+const replica& scope_io::hold(const box& region, bool overwrites, bool may_pack, const place& at) {
   device_state& device = *memory_owner(at);
   at.queue()->begin_work();
   lock held = context_.gate.enter();
@@ -284,7 +296,7 @@ const replica& scope_io::hold(const box& region, bool overwrites, const place& a
   const replica* which = nullptr;
   while (which == nullptr) {
     context_.gate.await_claims(held, region);
-    which = choose_replica(held, context_, replicas_, device, request, nullptr);
+    which = choose_replica(held, context_, replicas_, device, request, may_pack);
   }
   const bool all = overwrites && region == context_.everything();
   replicas_.hold(held, *which, at.queue().get(), all ? first_use::overwrite_all : first_use::dense,

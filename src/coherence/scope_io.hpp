@@ -39,7 +39,8 @@ class scope_io {
                 motive why = motive::request);
 
   /// Allocates for a box at `at` ahead of a scope on it, and keeps that memory until `let_go`.
-  [[nodiscard]] const replica& hold(const box& region, bool overwrites, const place& at);
+  [[nodiscard]] const replica& hold(const box& region, bool overwrites, bool may_pack,
+                                    const place& at);
   void let_go(const replica& which, const box& region) noexcept;
 
  private:
@@ -48,9 +49,12 @@ class scope_io {
   [[nodiscard]] mover moves() const noexcept { return {context_, replicas_}; }
   void defragment(lock& held, source_line location);
 
-  /// Waits until the scope may open, and picks its replica.
+  /// Waits until the scope may open, calls `check`, and picks its replica.
+  template <class Check>
   const replica& admit(lock& held, const storage_view& view, device_state* device,
-                       scope_entry& scope, bool may_conflict);
+                       scope_entry& scope, bool is_librarys, const Check& check);
+  const replica* choose(lock& held, const storage_view& view, device_state& device,
+                        const scope_entry& scope, bool is_librarys);
 
   /// Whether the scope needs no memory, no move and no wait, as most do not.
   [[nodiscard]] bool is_ready(const scope_entry& scope, const replica& target,

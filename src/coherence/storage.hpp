@@ -89,6 +89,12 @@ class storage {
   void hold(const place& at);
   void let_go(const device_state* device) noexcept;
 
+  /// Whether a view, which is not empty, could use a window. Nothing may resize the storage
+  /// meanwhile.
+  [[nodiscard]] bool may_pack(const storage_view& view) const noexcept {
+    return is_lattice(context_.shape(), view.elements);
+  }
+
   [[nodiscard]] residency_cost cost_on(const device_state& device, const box& region);
 
   /// The bytes of a box that the host holds and `device` lacks.

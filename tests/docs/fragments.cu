@@ -87,6 +87,27 @@ TEST_F(manual_on_cuda, calls) {
   EXPECT_EQ(x.to_vector(), (floats{-3, -6}));
 }
 
+/// Each element becomes the sum of those above it and below it.
+__global__ void smooth(twin::view<const float, 2> from, twin::view<float, 2> to,
+                       twin::index before) {
+  const twin::index row = blockIdx.x + before;
+  if (blockIdx.x >= to.extent(0)) return;
+  to(blockIdx.x, threadIdx.x) = (row > 0 ? from(row - 1, threadIdx.x) : 0) +
+                                (row + 1 < from.extent(0) ? from(row + 1, threadIdx.x) : 0);
+}
+
+void smooth_in_tiles(const twin::matrix<float>& a, const twin::matrix<float>& b) {
+  constexpr int grid = 3;
+  constexpr int block = 2;
+#include "large-arrays/your-own-kernels.inc"
+}
+
+TEST_F(manual_on_cuda, tiles) {
+  const twin::matrix<float> b({3, 2});
+  smooth_in_tiles(twin::matrix<float>::from({{1, 2}, {3, 4}, {5, 6}}), b);
+  EXPECT_EQ(b.to_vector(), (floats{3, 4, 6, 8, 3, 4}));
+}
+
 TEST_F(manual_on_cuda, tutorial) {
   const auto a = twin::vector<float>::from({1, 2, 3});
   const int blocks = 1;

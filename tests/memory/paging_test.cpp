@@ -80,6 +80,29 @@ TEST_P(paging, overlapping_scopes_at_one_place_share_their_elements) {
                                          {"covers both"}));
 }
 
+TEST_P(paging, an_operation_on_overlapping_columns_gives_them_one_memory) {
+  const small_device small(gpu());
+  const auto a = counted(small, 6);
+  a.row(0).prefetch(gpu());
+  add(a.row(1).read_write(gpu()), 0);
+  twin::set_memory_budget(gpu(), 4 * small.budget());
+  twin::copy(a.slice(all, range{0, 4}), a.slice(all, range{2, 6}), gpu());
+  const int first = 9 * static_cast<int>(a.extent(1));
+  EXPECT_EQ(a.row(9).slice(range{0, 7}).to_vector(),
+            (ints{first, first + 1, first, first + 1, first + 2, first + 3, first + 6}));
+}
+
+TEST_P(paging, scopes_on_a_storage_that_fits_have_its_own_strides_and_one_address) {
+  const small_device small(gpu());
+  const auto a = counted(small, 7);
+  a.column(1).fill(-1, gpu());
+  const auto row = a.row(0).read(gpu());
+  const auto columns = a.slice(all, range{1, 2}).read(gpu());
+  EXPECT_EQ(columns.view().stride(0), a.extent(1));
+  EXPECT_EQ(columns.view().data(), row.data() + 1);
+  EXPECT_EQ(snapshot<int>(columns).values(), repeated(a.extent(0), -1));
+}
+
 TEST_P(paging, a_box_that_cannot_fit_names_the_remedy_and_evicts_nothing) {
   const small_device small(gpu());
   const auto a = counted(small, 24);

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from . import _core
 from ._array import Array
 from ._kernels import In, InOut, Out
-from ._places import PlaceLike, resolve, use
+from ._places import Place, PlaceLike, place_of, resolve, use
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class Tile:
     end: int
     before: int
     after: int
-    place: PlaceLike
+    place: Place
 
 
 def for_each_tile(
@@ -50,8 +50,8 @@ def for_each_tile(
     chosen = [resolve(each) for each in places] or [_core.current_place()]
 
     def run(begin: int, end: int, before: int, after: int, at: int, slices: list[Array]) -> None:
-        with use(chosen[at]):
-            body(Tile(begin, end, before, after, chosen[at]), *slices)
+        with use(place_of(chosen[at])) as place:
+            body(Tile(begin, end, before, after, place), *slices)
 
     uses = [(each.array, each._access_mode) for each in arrays]
     _core.for_each_tile(run, uses, halo, chosen, axis, most_rows)
