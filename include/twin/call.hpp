@@ -12,6 +12,33 @@ namespace twin {
 
 #ifdef __CUDACC__
 
+namespace detail {
+
+/// The driver's handle of a kernel on the current GPU, which is that of `at`. The runtime would
+/// look it up at every launch. Each shared library has its own runtime, and so its own table.
+__attribute__((visibility("hidden"))) inline cudaError_t find_function(const void* entry,
+                                                                       const place& at,
+                                                                       cudaFunction_t& found) {
+  struct known_function {
+    const void* entry;
+    const void* gpu;
+    cudaFunction_t function;
+  };
+  constexpr std::uintptr_t slots = 31;
+  static thread_local known_function table[slots];
+  known_function& slot = table[reinterpret_cast<std::uintptr_t>(entry) % slots];
+  const void* const gpu = &at.device().state();
+  if (slot.entry != entry || slot.gpu != gpu) {
+    if (const cudaError_t status = cudaGetFuncBySymbol(&found, entry); status != cudaSuccess)
+      return status;
+    slot = {entry, gpu, found};
+  }
+  found = slot.function;
+  return cudaSuccess;
+}
+
+}  // namespace detail
+
 /// Opens a scope on each array among the arguments, launches a `__global__` function on their
 /// stream, and closes them. It does not wait.
 ///
@@ -30,10 +57,6 @@ void call(void (*function)(Parameters...), const launch_config& config, Argument
     detail::bound_arguments<Parameters...> bound(std::forward<Arguments>(arguments)...);
     if (!detail::has_blocks(config)) return;
     const auto enqueue = [&](std::span<const detail::access> scopes) {
-      const auto dim3_of = [](const dims& each) {
-        return dim3(static_cast<unsigned>(each.x), static_cast<unsigned>(each.y),
-                    static_cast<unsigned>(each.z));
-      };
       const void* const entry = reinterpret_cast<const void*>(function);
       const index shared = config.shared_bytes.value;
       const detail::cuda_launch gpu(config.at);
@@ -42,10 +65,10 @@ void call(void (*function)(Parameters...), const launch_config& config, Argument
         status = cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                       static_cast<int>(shared));
       }
+      cudaFunction_t found = nullptr;
+      if (status == cudaSuccess) status = detail::find_function(entry, config.at, found);
       if (status == cudaSuccess) {
-        status = cudaLaunchKernel(entry, dim3_of(config.grid), dim3_of(config.block),
-                                  bound.addresses(scopes).data(), static_cast<std::size_t>(shared),
-                                  gpu.stream());
+        status = static_cast<cudaError_t>(gpu.start(found, config, bound.addresses(scopes).data()));
       }
       if (status == cudaSuccess) return;
       cudaGetLastError();  // This file's runtime may not be the library's.

@@ -20,7 +20,7 @@ def smoothed(values):
 def test_a_stencil_by_tiles_equals_numpy(device, most_rows):
     values = np.random.default_rng(1).random((20, 5))
     result = ta.zeros(values.shape)
-    ta.for_each_tile(smooth, ta.In(ta.array(values)), ta.Out(result), halo=1, most_rows=most_rows)
+    ta.for_each_tile(smooth, ta.In(ta.asarray(values)), ta.Out(result), halo=1, most_rows=most_rows)
     np.testing.assert_array_equal(np.asarray(result), smoothed(values))
 
 
@@ -38,7 +38,7 @@ def test_small_devices_share_arrays_that_fit_on_neither():
         used.add(str(tile.place))
         smooth(tile, source, target)
 
-    ta.for_each_tile(body, ta.In(ta.array(values)), ta.Out(result), halo=1, places=places)
+    ta.for_each_tile(body, ta.In(ta.asarray(values)), ta.Out(result), halo=1, places=places)
     assert len(used) == 2
     np.testing.assert_array_equal(np.asarray(result), smoothed(values))
 

@@ -9,6 +9,12 @@
 #include <twin/shape.hpp>
 #include <utility>
 
+struct CUfunc_st;
+
+namespace twin {
+struct launch_config;
+}
+
 namespace twin::detail {
 
 /// The number of calls in a launch. Throws shape_error if an extent is negative or it overflows.
@@ -31,6 +37,9 @@ class TWIN_API cuda_launch {
   cuda_launch& operator=(const cuda_launch&) = delete;
 
   [[nodiscard]] CUstream_st* stream() const noexcept { return stream_; }
+
+  /// Launches through the driver, and gives its status.
+  [[nodiscard]] int start(CUfunc_st* function, const launch_config& config, void** arguments) const;
 
   /// Throws device_error unless `status` is cudaSuccess.
   void check(int status) const;

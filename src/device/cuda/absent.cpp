@@ -28,6 +28,10 @@ void require_primary_context(backend& /*gpu*/, stream_handle /*native*/) { refus
 void require_unblocked(const backend& /*gpu*/, stream_handle /*stream*/) { refuse(0); }
 std::optional<void*> enter(backend& /*gpu*/) { refuse(0); }
 void leave(std::optional<void*> /*previous*/) noexcept {}
+int launch(CUfunc_st* /*function*/, const launch_config& /*config*/, CUstream_st* /*stream*/,
+           void** /*arguments*/) {
+  refuse(0);
+}
 void check(backend& /*gpu*/, int /*status*/, const char* /*what*/) { refuse(0); }
 
 }  // namespace twin::detail::cuda

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <twin/launch_config.hpp>
 
 #include "base/text.hpp"
 #include "device/cuda/cuda_backend.hpp"
@@ -156,6 +157,14 @@ std::optional<void*> enter(backend& gpu) {
 
 void leave(std::optional<void*> previous) noexcept {
   if (previous) driver().set_context(static_cast<CUcontext>(*previous));
+}
+
+int launch(CUfunction function, const launch_config& config, CUstream stream, void** arguments) {
+  const auto narrow = [](index count) { return static_cast<unsigned>(count); };
+  const auto& [grid, block, shared, at] = config;
+  return driver().launch(function, narrow(grid.x), narrow(grid.y), narrow(grid.z), narrow(block.x),
+                         narrow(block.y), narrow(block.z), narrow(shared.value), stream, arguments,
+                         nullptr);
 }
 
 current_device::current_device(backend& gpu) : previous_(enter(gpu)) {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <twin/detail/launch_core.hpp>
 
 #include "device/backend.hpp"
 
@@ -42,6 +43,9 @@ void require_unblocked(const backend& gpu, stream_handle stream);
 /// Makes the GPU current on this thread. The result is for `leave`, which undoes that.
 std::optional<void*> enter(backend& gpu);
 void leave(std::optional<void*> previous) noexcept;
+
+/// Gives the driver's status. The function's GPU must be current.
+int launch(CUfunc_st* function, const launch_config& config, CUstream_st* stream, void** arguments);
 
 /// Throws device_error, naming `what`, unless `status` is cudaSuccess. An error that CUDA cannot
 /// recover from also marks the GPU as faulted.

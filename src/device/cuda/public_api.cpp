@@ -54,6 +54,10 @@ cuda_launch::cuda_launch(const place& at)
 
 cuda_launch::~cuda_launch() { cuda::leave(previous_); }
 
+int cuda_launch::start(CUfunc_st* function, const launch_config& config, void** arguments) const {
+  return cuda::launch(function, config, stream_, arguments);
+}
+
 void cuda_launch::check(int status) const {
   cuda::check(device_.state().driver(), status, "twin::launch");
 }
