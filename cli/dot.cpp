@@ -2,10 +2,12 @@
 
 #include <cmath>
 #include <limits>
+#include <twin/detail/draft_file.hpp>
 #include <twin/detail/file_errors.hpp>
 #include <twin/linalg.hpp>
 #include <twin/sparse.hpp>
 
+#include "large_product.hpp"
 #include "operands.hpp"
 
 namespace twin::cli {
@@ -58,18 +60,12 @@ matrix<T> stored_values(const matrix<T>& a) {
 }
 
 template <class T, class A, class B>
-result multiply_loaded(const A& a, const B& b, const extents& shape, const request& asked,
-                       progress_line& progress) {
-  const device where = asked.device();
-  progress.begin("multiplying on " + where.name());
-  const stopwatch clock;
-  const auto product = dot(a, b, where);
-  stored_values(product).read(host).close();
+result summary(const A& a, const B& b, const extents& shape, const request& asked, double seconds) {
   const std::string type = detail::name_of(detail::type_of<T>);
-  result said{.fields = {{"device", where.name()},
+  result said{.fields = {{"device", asked.device().name()},
                          {"type", type},
                          {"shape", shape},
-                         {"seconds", rough{clock.seconds()}},
+                         {"seconds", rough{seconds}},
                          {"output", *asked.output}}};
   if constexpr (std::is_integral_v<T>) {
     if (may_wrap<T>(a, b)) {
@@ -77,7 +73,58 @@ result multiply_loaded(const A& a, const B& b, const extents& shape, const reque
           "{}: the product may have overflowed {} and wrapped around", *asked.output, type));
     }
   }
+  return said;
+}
+
+template <class T, class A, class B>
+result multiply_whole(const A& a, const B& b, const extents& shape, const request& asked,
+                      progress_line& progress) {
+  const device where = asked.device();
+  progress.begin("multiplying on " + where.name());
+  const stopwatch clock;
+  const auto product = dot(a, b, where);
+  stored_values(product).read(host).close();
+  result said = summary<T>(a, b, shape, asked, clock.seconds());
   save_product(product, shape, asked, progress);
+  return said;
+}
+
+/// A large product goes straight into a draft of its file, if that is a plain .npy.
+template <class T>
+result multiply_dense(const matrix<const T>& a, const matrix<const T>& b, const extents& shape,
+                      const request& asked, progress_line& progress) {
+  using detail::io::draft_file;
+  const twin::shape<2> both{a.extent(0), b.extent(1)};
+  index elements = 0;
+  const auto are_many = [&](index count) {
+    return count > INT64_MAX / index{sizeof(T)} || is_large(count * index{sizeof(T)}, asked);
+  };
+  const bool large_product =
+      __builtin_mul_overflow(both[0], both[1], &elements) || are_many(elements);
+  if (!large_product && !are_many(a.size()) && !are_many(b.size())) {
+    return multiply_whole<T>(a, b, shape, asked, progress);
+  }
+
+  const std::filesystem::path path = *asked.output;
+  std::optional<draft_file> draft;
+  if (large_product && path.extension() == ".npy" && draft_file::can_replace(path)) {
+    draft.emplace(path, "twin::save: " + *asked.output);
+  }
+  const matrix<T> product =
+      draft ? matrix<T>(detail::reshape(detail::io::map_draft(*draft, detail::type_of<T>, shape,
+                                                              layout::row_major, source_line()),
+                                        detail::extents_of(both)))
+            : matrix<T>(both);
+  const stopwatch clock;
+  multiply_in_bands(product, a, b, asked,
+                    progress.begin("multiplying on " + asked.device().name()));
+  result said = summary<T>(a, b, shape, asked, clock.seconds());
+  if (draft) {
+    progress.begin("writing " + *asked.output);
+    draft->commit();
+  } else {
+    save_product(product, shape, asked, progress);
+  }
   return said;
 }
 
@@ -99,12 +146,17 @@ result multiply(operand& left, operand& right, request asked, progress_line& pro
   }
   const auto times_right = [&](const auto& a) {
     if (right.is_sparse()) {
-      return multiply_loaded<T>(a, right.read_sparse<T>(asked, progress), shape, asked, progress);
+      return multiply_whole<T>(a, right.read_sparse<T>(asked, progress), shape, asked, progress);
     }
-    return multiply_loaded<T>(a, right.read<T>(asked, progress), shape, asked, progress);
+    const matrix<const T> b = right.map_or_read<T>(asked, progress);
+    if constexpr (std::is_same_v<decltype(a), const matrix<const T>&>) {
+      return multiply_dense<T>(a, b, shape, asked, progress);
+    } else {
+      return multiply_whole<T>(a, b, shape, asked, progress);
+    }
   };
   if (left.is_sparse()) return times_right(left.read_sparse<T>(asked, progress));
-  const matrix<T> a = left.read<T>(asked, progress);
+  const matrix<const T> a = left.map_or_read<T>(asked, progress);
   return times_right(left.is_vector() ? a.reshape(1, a.size()) : a);
 }
 

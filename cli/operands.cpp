@@ -7,6 +7,11 @@
 
 namespace twin::cli {
 
+index large_bytes(const request& asked) {
+  constexpr index usual = index{256} << 20;
+  return std::min(usual, asked.limit.value_or(usual));
+}
+
 operand::operand(const std::string& path) : path_(path), file_(path) {
   if (shape().size() != 1 && shape().size() != 2) {
     throw std::runtime_error(fmt::format("{}: expected a vector or a matrix, but it holds {}", path,
@@ -15,6 +20,18 @@ operand::operand(const std::string& path) : path_(path), file_(path) {
 }
 
 std::string operand::text() const { return fmt::format("{} ({})", path_, shape_text(shape())); }
+
+void operand::refuse_unmappable(const std::string& wanted, const format_error& obstacle) const {
+  // The library's advice is to load such a file, which has been ruled out.
+  std::string cause = cause_of(obstacle).substr(path_.size() + 2);
+  cause = type() == wanted ? cause.substr(0, cause.find(';'))
+                           : fmt::format("it holds {} and the product is in {}", type(), wanted);
+  throw format_error(
+      fmt::format("{}: it takes more than the limit unless it is mapped, but {}; raise --limit, or "
+                  "save it as a "
+                  "plain .npy of {}",
+                  path_, cause, wanted));
+}
 
 std::string common_type(const operand& a, const operand& b) {
   const auto both = [&](auto is) { return is(a.type()) && is(b.type()); };

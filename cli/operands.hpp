@@ -3,11 +3,20 @@
 // The files that `dot` and `solve` read and write. A vector is handled as a matrix of one column.
 
 #include <complex>
+#include <twin/detail/file_errors.hpp>
 #include <twin/sparse_io.hpp>
 
 #include "commands.hpp"
 
 namespace twin::cli {
+
+/// The size above which `dot` maps a .npy file rather than hold it in memory.
+index large_bytes(const request& asked);
+
+inline bool is_large(index bytes, const request& asked) {
+  return bytes > large_bytes(asked) ||
+         !detail::io::has_room({&bytes, 1}, detail::type_of<std::uint8_t>, asked.limit);
+}
 
 /// A file that holds a vector or a matrix.
 class operand {
@@ -36,12 +45,31 @@ class operand {
     return values.reshape(shape()[0], is_vector() ? 1 : shape()[1]);
   }
 
+  /// As `read`, but maps a large .npy file that can be used as it stands.
+  template <class T>
+  matrix<const T> map_or_read(const request& asked, progress_line& progress) {
+    if (file_.info().format == file_format::npy && is_large(file_.info().bytes, asked)) {
+      try {
+        return is_vector() ? map_npy<const T, 1>(path_).reshape(shape()[0], 1)
+                           : map_npy<const T, 2>(path_);
+      } catch (const format_error& obstacle) {
+        if (!detail::io::has_room(shape(), detail::type_of<T>, asked.limit)) {
+          refuse_unmappable(detail::name_of(detail::type_of<T>), obstacle);
+        }
+      }
+    }
+    return read<T>(asked, progress);
+  }
+
   template <class T>
   sparse_matrix<T> read_sparse(const request& asked, progress_line& progress) {
     return twin::read_sparse<T>(file_, options_for(asked, progress));
   }
 
  private:
+  [[noreturn]] void refuse_unmappable(const std::string& wanted,
+                                      const format_error& obstacle) const;
+
   [[nodiscard]] load_options options_for(const request& asked, progress_line& progress) const {
     return {.allow_rounding = true,
             .limit = asked.limit,

@@ -5,7 +5,7 @@ module twinarray_arrays
   private
   public :: twin_create, twin_wrap, twin_clone, twin_share, twin_destroy, twin_resize, &
     twin_reserve, twin_load, twin_save, twin_type, twin_rank, twin_shape, twin_size, &
-    twin_set_label, twin_label
+    twin_set_label, twin_label, twin_map_npy, twin_create_npy, twin_flush
 
   interface twin_wrap
     module procedure wrap_address
@@ -146,6 +146,53 @@ contains
     character(*), intent(inout), optional :: errmsg
 
     call finish(c_save(c_text(path), array%handle), stat, errmsg)
+  end subroutine
+
+  !> An array whose host memory is a plain .npy file of exactly this type and rank, in the file's
+  !> layout. It is read-only unless `writable`.
+  subroutine twin_map_npy(array, path, type, rank, writable, stat, errmsg)
+    type(twin_array), intent(inout) :: array
+    character(*), intent(in) :: path
+    integer, intent(in) :: type, rank
+    logical, intent(in), optional :: writable
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    logical :: writes
+
+    if (.not. vacant(array, stat, errmsg)) return
+    writes = .false.
+    if (present(writable)) writes = writable
+    if (writes) then
+      call finish(c_map_npy(c_text(path), type, rank, array%handle), stat, errmsg)
+    else
+      call finish(c_map_npy_const(c_text(path), type, rank, array%handle), stat, errmsg)
+    end if
+  end subroutine
+
+  !> Makes a column-major .npy file of zeros in place of any old one, and maps it for writing.
+  subroutine twin_create_npy(array, path, type, extents, stat, errmsg)
+    type(twin_array), intent(inout) :: array
+    character(*), intent(in) :: path
+    integer, intent(in) :: type
+    type(*), intent(in) :: extents(..)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t) :: list(twin_max_rank)
+    integer(c_int32_t) :: rank
+
+    if (.not. vacant(array, stat, errmsg)) return
+    if (.not. listed(extents, list, rank, stat, errmsg)) return
+    call finish(c_create_npy(c_text(path), type, rank, list, column_major, array%handle), stat, &
+      errmsg)
+  end subroutine
+
+  !> Brings the values of a mapped array to its file, and waits until they are on the disk.
+  subroutine twin_flush(array, stat, errmsg)
+    type(twin_array), intent(in) :: array
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call finish(c_flush(array%handle), stat, errmsg)
   end subroutine
 
   type(array_properties) function info_of(array)

@@ -350,6 +350,31 @@ module twinarray_c_interface
       integer(c_int32_t), value :: type, rank, layout
       type(c_ptr), intent(inout) :: made
     end function
+    integer(c_int32_t) function c_map_npy(path, type, rank, made) bind(c, name="twin_map_npy")
+      import
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_int32_t), value :: type, rank
+      type(c_ptr), intent(inout) :: made
+    end function
+    integer(c_int32_t) function c_map_npy_const(path, type, rank, made) &
+        bind(c, name="twin_map_npy_const")
+      import
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_int32_t), value :: type, rank
+      type(c_ptr), intent(inout) :: made
+    end function
+    integer(c_int32_t) function c_create_npy(path, type, rank, extents, layout, made) &
+        bind(c, name="twin_create_npy")
+      import
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_int32_t), value :: type, rank, layout
+      integer(c_int64_t), intent(in) :: extents(*)
+      type(c_ptr), intent(inout) :: made
+    end function
+    integer(c_int32_t) function c_flush(array) bind(c, name="twin_flush")
+      import
+      type(c_ptr), value :: array
+    end function
     integer(c_int32_t) function c_save(path, array) bind(c, name="twin_save")
       import
       character(kind=c_char), intent(in) :: path(*)

@@ -66,6 +66,7 @@ struct csr;
 
 namespace detail::io {
 
+class draft_file;
 class open_file;
 
 template <class T>
@@ -75,6 +76,17 @@ concept file_element =
 
 TWIN_API void save(const std::filesystem::path& path, const array_ref& array,
                    const save_options& options, source_line where);
+
+/// With no type or no rank, the file's own will do.
+TWIN_API array_ref map_npy(const std::filesystem::path& path, std::optional<element_type> type,
+                           std::optional<int> rank, bool writable, source_line where);
+TWIN_API array_ref create_npy(const std::filesystem::path& path, element_type type,
+                              std::span<const index> shape, layout order, source_line where);
+
+/// `create_npy` in an empty draft, which the caller commits once the values are on the host.
+TWIN_API array_ref map_draft(draft_file& draft, element_type type, std::span<const index> shape,
+                             layout order, source_line where);
+TWIN_API void flush(const array_ref& array, source_line where);
 
 }  // namespace detail::io
 
@@ -160,6 +172,41 @@ template <class T, int Rank>
 void save(const std::filesystem::path& path, const array<T, Rank>& values,
           const save_options& options = {}, source_line where = source_line()) {
   detail::io::save(path, values.ref(), options, where);
+}
+
+/// An array whose host memory is a .npy file, in the file's layout. It may be larger than memory.
+/// If `T` is const the file is never changed. Otherwise writes reach it as they reach the host:
+/// at the latest at `flush`, or when the last handle goes. Nothing else may change the file
+/// meanwhile.
+///
+/// Reads the header alone, but for a file of bool. Throws format_error, with the remedy, if the
+/// file is bad or too short, has another type, rank or byte order, is misaligned or compressed, or
+/// is a pipe. Throws access_error if another array maps the file, and either may write.
+template <class T, int Rank>
+  requires detail::io::file_element<std::remove_const_t<T>>
+[[nodiscard]] array<T, Rank> map_npy(const std::filesystem::path& path,
+                                     source_line where = source_line()) {
+  return array<T, Rank>(
+      detail::io::map_npy(path, detail::type_of<T>, Rank, !std::is_const_v<T>, where));
+}
+
+/// Makes a .npy file of zeros, which takes the place of any old one, and maps it for writing. Its
+/// room on the disk is taken now. Throws format_error if that fails, and then changes nothing.
+template <detail::io::file_element T, int Rank>
+[[nodiscard]] array<T, Rank> create_npy(const std::filesystem::path& path,
+                                        const shape<Rank>& extents,
+                                        layout order = layout::row_major,
+                                        source_line where = source_line()) {
+  return array<T, Rank>(
+      detail::io::create_npy(path, detail::type_of<T>, detail::extents_of(extents), order, where));
+}
+
+/// Brings the values of a mapped array, or of a slice of one, to its file, and waits until they are
+/// on the disk. Throws as `read(host)` does, access_error if the array is not mapped, and
+/// format_error if the disk fails.
+template <class T, int Rank>
+void flush(const array<T, Rank>& mapped, source_line where = source_line()) {
+  detail::io::flush(mapped.ref(), where);
 }
 
 }  // namespace twin

@@ -408,6 +408,22 @@ TWIN_API twin_result twin_load(const char* path, twin_type type, int32_t rank, t
 /// Writes a file, whole or not at all, in the format that its name ends in.
 TWIN_API twin_result twin_save(const char* path, const twin_array* array);
 
+/// An array whose host memory is a plain .npy file of exactly this type and rank, in the file's
+/// layout. Writes reach the file at `twin_flush`, or when the last handle goes. The `_const` form
+/// gives a read-only handle, and never changes the file.
+TWIN_API twin_result twin_map_npy(const char* path, twin_type type, int32_t rank,
+                                  twin_array** array);
+TWIN_API twin_result twin_map_npy_const(const char* path, twin_type type, int32_t rank,
+                                        twin_array** array);
+
+/// Makes a .npy file of zeros in place of any old one, and maps it for writing.
+TWIN_API twin_result twin_create_npy(const char* path, twin_type type, int32_t rank,
+                                     const int64_t* extents, twin_layout layout,
+                                     twin_array** array);
+
+/// Brings the values of a mapped array to its file, and waits until they are on the disk.
+TWIN_API twin_result twin_flush(const twin_array* array);
+
 // The report of which line moved what, as in twin/report.hpp.
 
 /// Prints it to standard output, or gives its text.

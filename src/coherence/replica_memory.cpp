@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "device/block_cache.hpp"
 #include "device/registry.hpp"
+#include "memory/file_mapping.hpp"
 #include "transfer/engine.hpp"
 
 namespace twin::detail {
@@ -221,7 +222,8 @@ memory_space replica_memory::space_for(device_state& other, const strided_copy& 
 bool replica_memory::pin_for(device_state& device) {
   if (parts_) return parts_->pin_all(device);
   if (!foreign_) return on_host_.pin(device, pin_limit::obeyed);
-  if (foreign_->space.managed) return false;
+  // Pinning a mapped file would read it all into memory, and for writing would dirty it all.
+  if (foreign_->space.managed || file_mapping::holds(data_)) return false;
   return foreign_->space.kind == memory_kind::pinned ||
          foreign_->pins.ensure(device, pin_limit::obeyed);
 }

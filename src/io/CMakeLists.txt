@@ -15,6 +15,7 @@ target_sources(twin_core PRIVATE
   mtx_write.cpp
   npy_dtype.cpp
   npy_header.cpp
+  npy_map.cpp
   npy_read.cpp
   npy_write.cpp
   number_text.cpp

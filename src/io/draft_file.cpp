@@ -11,6 +11,7 @@
 
 #include "base/text.hpp"
 #include "io/descriptor.hpp"
+#include "memory/file_mapping.hpp"
 
 namespace twin::detail::io {
 
@@ -67,6 +68,13 @@ draft_file::draft_file(const fs::path& path, std::string subject) : subject_(std
   require(exists || (errno == ENOENT && !path.empty()));
   // Renaming asks only the folder's permission, but a write-protected file should stay.
   require(!exists || faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0);
+  if (exists && file_mapping::access_to(old) == page_access::read_write) {
+    fail<format_error>(
+        "{}: an array maps it for writing, and its later writes would miss the new file; flush "
+        "that "
+        "array instead, or drop it first",
+        subject_);
+  }
   open_beside_target();
   if (!exists) return;
   // Both are refused to some users and on some file systems, which is no reason to fail.
@@ -87,13 +95,13 @@ void draft_file::require(bool succeeded) const { require_success(succeeded, subj
 // have them.
 void draft_file::open_beside_target() {
   constexpr mode_t everyone = 0666;
-  descriptor nameless(open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, everyone));
+  descriptor nameless(open(folder_of(target_).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, everyone));
   if (nameless.is_open() && ::access(link_to(nameless.get()).c_str(), F_OK) == 0) {
     file_ = nameless.release();
     return;
   }
   fs::path name = name_beside(target_);
-  file_ = open(name.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, everyone);
+  file_ = open(name.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, everyone);
   require(file_ >= 0);
   name_ = std::move(name);
 }
@@ -107,6 +115,13 @@ void draft_file::flush_and_name() {
 }
 
 void draft_file::write(std::string_view bytes) { require(write_all(file_, bytes)); }
+
+int draft_file::extend(index size) {
+  // A store to a mapping cannot report a full disk, but for ending the process.
+  require(fallocate(file_, 0, 0, size) == 0 ||
+          (errno == EOPNOTSUPP && ftruncate(file_, size) == 0));
+  return file_;
+}
 
 fs::path draft_file::share(index size) {
   // Those who write the rest may not be told of a full disk: MPI-IO can keep it to itself.

@@ -19,8 +19,10 @@ constexpr std::string_view gzip_magic = "\x1f\x8b";
 
 }  // namespace
 
-input_file::input_file(const std::filesystem::path& path, const char* operation)
-    : path_(path), operation_(operation), file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+input_file::input_file(const std::filesystem::path& path, const char* operation, bool writable)
+    : path_(path),
+      operation_(operation),
+      file_(open(path.c_str(), (writable ? O_RDWR : O_RDONLY) | O_CLOEXEC)) {
   struct stat status{};
   if (!file_.is_open() || fstat(file_.get(), &status) != 0) refuse("{}", system_reason());
   if (S_ISDIR(status.st_mode)) refuse("this is a folder, not a file");

@@ -17,7 +17,7 @@ namespace twin::detail::io {
 /// is a format_error that names the operation and the file.
 class input_file {
  public:
-  input_file(const std::filesystem::path& path, const char* operation);
+  input_file(const std::filesystem::path& path, const char* operation, bool writable = false);
   ~input_file();
 
   input_file(const input_file&) = delete;
@@ -35,6 +35,9 @@ class input_file {
 
   /// The size of a plain file, which allows `read_at`. Nothing for a pipe or a gzipped file.
   [[nodiscard]] std::optional<index> size() const noexcept;
+
+  /// The descriptor of a plain file.
+  [[nodiscard]] int number() const noexcept { return file_.get(); }
 
   /// As `read`, at an offset. Several threads may call it at once.
   index read_at(index offset, void* to, index bytes) const;

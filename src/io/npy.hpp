@@ -32,6 +32,10 @@ npy_header read_npy_header(input_file& file);
 
 std::unique_ptr<open_file> open_npy(std::unique_ptr<input_file> input);
 
+/// The header of a plain file that starts with the magic, once it is known to have the right
+/// length.
+npy_header checked_npy_header(std::unique_ptr<input_file> input);
+
 void write_npy(output_file& file, element_type type, std::byte* data, const geometry& elements,
                const save_options& options);
 

@@ -131,6 +131,10 @@ std::unique_ptr<open_file> open_npy(std::unique_ptr<input_file> input) {
   return std::make_unique<npy_file>(std::move(input));
 }
 
+npy_header checked_npy_header(std::unique_ptr<input_file> input) {
+  return npy_file(std::move(input)).checked_header();
+}
+
 npy_header locate_npy(const std::filesystem::path& path, const char* operation) {
   // Opening a pipe would wait for its writer.
   if (std::error_code absent; std::filesystem::is_other(path, absent)) {
@@ -140,7 +144,7 @@ npy_header locate_npy(const std::filesystem::path& path, const char* operation) 
   auto input = std::make_unique<input_file>(path, operation);
   if (input->is_compressed()) input->refuse("it cannot be read in parts; decompress it first");
   if (!input->start().starts_with(npy_magic)) input->refuse("this is not a .npy file");
-  return npy_file(std::move(input)).checked_header();
+  return checked_npy_header(std::move(input));
 }
 
 void make_native(const npy_header& header, std::byte* elements, index count) {

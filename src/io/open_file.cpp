@@ -8,9 +8,6 @@
 
 namespace twin::detail::io {
 
-namespace {
-
-/// Refuses, with advice, the files that people most often mistake for one of the two formats.
 void refuse_lookalikes(const input_file& file) {
   struct lookalike {
     std::size_t offset;
@@ -41,8 +38,6 @@ void refuse_lookalikes(const input_file& file) {
                 excerpt(start.substr(0, 8)));
   }
 }
-
-}  // namespace
 
 std::unique_ptr<open_file> open_by_content(const std::filesystem::path& path) {
   auto input = std::make_unique<input_file>(path, "twin::load");

@@ -56,6 +56,9 @@ class open_file {
   element_type type_;
 };
 
+/// Refuses, with advice, the files that people most often mistake for one of the two formats.
+void refuse_lookalikes(const input_file& file);
+
 /// Reads the header, in the format that the first bytes show. Throws format_error.
 std::unique_ptr<open_file> open_by_content(const std::filesystem::path& path);
 

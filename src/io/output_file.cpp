@@ -5,6 +5,7 @@
 
 #include "base/sizes.hpp"
 #include "base/text.hpp"
+#include "memory/file_mapping.hpp"
 
 namespace twin::detail::io {
 
@@ -24,6 +25,10 @@ output_file::output_file(const std::filesystem::path& path, bool compressed, std
   if (draft_file::can_replace(path)) {
     draft_.emplace(path, subject_);
   } else {
+    if (struct stat old{}; stat(path.c_str(), &old) == 0 && file_mapping::access_to(old)) {
+      fail<format_error>("{}: an array maps the file that this would truncate; save it by name",
+                         subject_);
+    }
     direct_ = descriptor(open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
     require_success(direct_.is_open(), subject_);
   }

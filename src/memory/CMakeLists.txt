@@ -1,6 +1,7 @@
 target_sources(twin_core PRIVATE
   budget.cpp
   device_block.cpp
+  file_mapping.cpp
   host_block.cpp
   host_pages.cpp
   paged_block.cpp

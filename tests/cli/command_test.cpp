@@ -145,6 +145,57 @@ TEST_P(command_on, bench_times_transfers_beside_a_baseline) {
   EXPECT_GT(last["twin_us"], 0);
 }
 
+TEST_P(command_on, dot_maps_files_that_pass_the_limit_and_works_in_bands) {
+  const scratch_folder folder;
+  const auto made = [&](const std::string& name, twin::index rows, twin::index columns) {
+    const twin::matrix<double> values(
+        {rows, columns}, name == "b.npy" ? twin::layout::column_major : twin::layout::row_major);
+    for (twin::index i = 0; i < rows * columns; ++i) {
+      values(i / columns, i % columns) = static_cast<double>(i * 7 % 11 - 5);
+    }
+    return saved(folder / name, values);
+  };
+  const auto product_of = [&](const std::string& a, const std::string& b, const std::string& c) {
+    answer({"dot", a, b, "-o", c, "--limit", "2000", "--device", GetParam()});
+    return values_in(c);
+  };
+  // Bands of rows into a mapped file, bands of the inner extent, and a large product of small
+  // files.
+  for (const auto& [rows, inner, columns] : {std::tuple(90, 23, 17), {3, 200, 4}, {40, 2, 40}}) {
+    const std::string a = made("a.npy", rows, inner);
+    const std::string b = made("b.npy", inner, columns);
+    const doubles left = values_in(a);
+    const doubles right = values_in(b);
+    doubles expected(static_cast<std::size_t>(rows) * columns);
+    for (int i = 0; i < rows * columns; ++i) {
+      for (int k = 0; k < inner; ++k) {
+        expected[i] += left[i / columns * inner + k] * right[k * columns + i % columns];
+      }
+    }
+    EXPECT_EQ(product_of(a, b, folder / "c.mtx"), expected);
+    EXPECT_EQ(product_of(a, b, a), expected);
+    EXPECT_EQ(twin::inspect(a).shape, (std::vector<twin::index>{rows, columns}));
+  }
+  const std::string ones = saved(folder / "ones.npy", twin::vector<double>::from(doubles(900, 1)));
+  EXPECT_EQ(product_of(ones, ones, folder / "c.npy"), doubles{900});
+  const std::string singles = saved(folder / "singles.npy", twin::vector<float>(900));
+  EXPECT_TRUE(mentions(complaint({"dot", ones, singles, "-o", ones, "--limit", "2000"}),
+                       "singles.npy: it takes more than the limit unless it is mapped"));
+}
+
+TEST(command, a_mapped_product_that_fails_leaves_the_old_result) {
+  const scratch_folder folder;
+  const std::string a = saved(folder / "a.npy", twin::matrix<double>({300, 300}));
+  const std::string old = folder.write("c.npy", "old");
+  setenv("TWIN_DEVICE_MEMORY", "1K", 1);
+  const std::string said =
+      complaint({"dot", a, a, "-o", old, "--limit", "2000", "--device", "sim"});
+  unsetenv("TWIN_DEVICE_MEMORY");
+  EXPECT_TRUE(mentions(said, "sim"));
+  EXPECT_EQ(content_of(old), "old");
+  EXPECT_EQ(folder.file_count(), 2);
+}
+
 TEST_P(command_on, dot_takes_every_pair_of_ranks_in_a_common_type) {
   const scratch_folder folder;
   const std::string a = saved(folder / "a.mtx", {{1, 2, 3}, {4, 5, 6}});

@@ -3,6 +3,7 @@
 
 #include "0.1.0/cpp/names.cpp"
 #include "fft_templates.hpp"
+#include "file_templates.hpp"
 #include "filter_templates.hpp"
 #include "kernel_templates.hpp"
 #include "maths_templates.hpp"

@@ -314,6 +314,11 @@ TEST_F(manual, files) {
   EXPECT_EQ(analysed, (std::vector<complex>{{1, 2}, {3, 4}}));
 }
 
+TEST_F(manual, mapped_files) {
+#include "files/mapped-files.inc"
+  EXPECT_EQ((twin::load<float, 1>("roots.npy").to_vector()), std::vector<float>(1000, 3));
+}
+
 TEST_F(manual, sparse_matrices) {
   testing::internal::CaptureStdout();
 #include "sparse/sparse-matrices.inc"

@@ -1,5 +1,6 @@
 // The C interface, used properly.
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -348,8 +349,25 @@ void c_saves_and_loads(const char* path) {
   CHECK(strcmp(text, "{mass} %s") == 0);
   OK(twin_describe(loaded, &text));
   CHECK(strstr(text, "int32, 2 x 3, column-major") != NULL);
+  FAILS(twin_flush(loaded), TWIN_ACCESS_ERROR, "not mapped");
   OK(twin_destroy(a));
   OK(twin_destroy(loaded));
+
+  char npy[4096];
+  snprintf(npy, sizeof npy, "%s.npy", path);
+  OK(twin_create_npy(npy, TWIN_INT32, 1, (int64_t[]){4}, TWIN_ROW_MAJOR, &loaded));
+  OK(twin_destroy(loaded));
+  OK(twin_map_npy(npy, TWIN_INT32, 1, &loaded));
+  OK(twin_set(loaded, 1, (int64_t[]){2}, TWIN_INT32, &(int32_t){7}));
+  OK(twin_flush(loaded));
+  OK(twin_destroy(loaded));
+  FAILS(twin_map_npy_const(npy, TWIN_INT64, 1, &loaded), TWIN_FORMAT_ERROR, "holds int32");
+  OK(twin_map_npy_const(npy, TWIN_INT32, 1, &loaded));
+  OK(twin_get(loaded, 1, (int64_t[]){2}, TWIN_INT32, &value));
+  CHECK(value == 7);
+  FAILS(twin_set(loaded, 1, (int64_t[]){2}, TWIN_INT32, &value), TWIN_ACCESS_ERROR, "read-only");
+  OK(twin_destroy(loaded));
+  CHECK(remove(npy) == 0);
 }
 
 void c_doubles_a_row(twin_array* matrix, int64_t row) {

@@ -376,6 +376,7 @@ contains
     character(length + 9) :: padded
     type(twin_array) :: a, b
     real(c_float) :: seen(2, 3)
+    integer :: unit
 
     padded = transfer(letters, padded(:length))
     call twin_from(a, counting(2, 3))
@@ -385,6 +386,17 @@ contains
     call check(all(seen == counting(2, 3)), "loaded")
     call twin_set_label(b, "mass  ")
     call check(twin_label(b) // "|" == "mass|", "label")
+    call twin_destroy(b)
+    call twin_create_npy(b, trim(padded) // ".npy", twin_float32, [2, 3])
+    call twin_copy(seen, b)
+    call twin_flush(b)
+    call twin_destroy(b)
+    call twin_map_npy(b, trim(padded) // ".npy", twin_float32, 2)
+    seen = 0
+    call twin_copy(b, seen)
+    call check(all(seen == counting(2, 3)), "mapped")
+    open (newunit=unit, file=trim(padded) // ".npy", status="old")
+    close (unit, status="delete")
     call twin_destroy(a)
     call twin_destroy(b)
   end subroutine

@@ -46,6 +46,27 @@ void save_values(const nb::bytes& name, const array_handle& array, bool coordina
                    where);
 }
 
+nb::object map_file(const nb::bytes& name, bool writable) {
+  const std::string path = path_of(name);
+  return to_python(run_unlocked([&](source_line where) {
+                     return detail::io::map_npy(path, std::nullopt, std::nullopt, writable, where);
+                   }),
+                   writable);
+}
+
+nb::object create_file(const nb::bytes& name, const std::vector<index>& shape, nb::handle dtype,
+                       bool column_major) {
+  const std::string path = path_of(name);
+  const element_type type = type_of(dtype);
+  return to_python(run_unlocked([&](source_line where) {
+    return detail::io::create_npy(path, type, shape, layout_of(column_major), where);
+  }));
+}
+
+void flush_file(const array_handle& array) {
+  run_unlocked([&](source_line where) { detail::io::flush(array.ref, where); });
+}
+
 detail::sparse::csr read_matrix(array_reader& reader, nb::handle dtype, bool allow_rounding,
                                 std::optional<index> limit) {
   const element_type type = type_of(dtype);
@@ -71,6 +92,9 @@ void add_files(nb::module_& core) {
       .def("read_sparse", read_matrix, nb::arg(), nb::arg(), nb::arg("limit").none());
   core.def("open_reader", open_reader);
   core.def("save", save_values);
+  core.def("map_npy", map_file);
+  core.def("create_npy", create_file);
+  core.def("flush", flush_file);
   core.def("save_sparse", save_matrix);
 }
 

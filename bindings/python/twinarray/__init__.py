@@ -21,7 +21,7 @@ from ._errors import (
     SingularMatrixError,
     ValueTooLargeError,
 )
-from ._files import load, save
+from ._files import create_npy, load, save
 from ._gathering import add_at, nonzero, put, take, take_along_axis
 from ._graphs import Graph
 from ._kernels import In, InOut, Kernel, Out
@@ -121,6 +121,7 @@ __all__ = [
     "cholesky_solve",
     "clip",
     "concatenate",
+    "create_npy",
     "current_place",
     "default_device",
     "diagonal",

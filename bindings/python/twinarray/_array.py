@@ -225,6 +225,10 @@ class Array(Methods):
         """Writes the values back to the imported memory at `place`, waits, and lets go of it."""
         _core.detach(self, resolve(place))
 
+    def flush(self) -> None:
+        """Brings the values of a mapped array to its file, and waits until they are on the disk."""
+        _core.flush(self)
+
     # Copies
 
     def numpy(self) -> NDArray[Any]:

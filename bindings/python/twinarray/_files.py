@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
 from ._base import Array
-from ._creation import asarray
+from ._creation import ShapeLike, asarray, extents_of
 from ._dtypes import Order, element_dtype, is_column_major
-from ._errors import OutOfMemoryError
+from ._errors import FormatError, OutOfMemoryError
 
 
 def path_bytes(path: str | os.PathLike[str]) -> bytes:
@@ -22,6 +23,18 @@ def path_bytes(path: str | os.PathLike[str]) -> bytes:
     return name
 
 
+def _mapped(path: str | os.PathLike[str], dtype: DTypeLike | None, mode: str) -> Array:
+    if mode not in ("r", "r+"):
+        raise ValueError(f"mmap_mode must be 'r' or 'r+', not {mode!r}; create_npy makes a file")
+    array = _core.map_npy(path_bytes(path), mode == "r+")
+    if dtype is not None and np.dtype(dtype) != array.dtype:
+        raise FormatError(
+            f"twin::map_npy: {os.fsdecode(path)}: it holds {array.dtype}, not {np.dtype(dtype)};"
+            " leave out dtype, or mmap_mode"
+        )
+    return array
+
+
 def load(
     path: str | os.PathLike[str],
     dtype: DTypeLike | None = None,
@@ -29,14 +42,21 @@ def load(
     *,
     allow_rounding: bool = False,
     limit: int | None = None,
+    mmap_mode: Literal["r", "r+"] | None = None,
 ) -> Array:
     """Reads a Matrix Market or .npy file, plain or gzipped, into a new array on the host.
 
     The type is the file's, unless `dtype` is given. Raises FileNotFoundError, and FormatError if
     the file is bad, takes more than `limit` bytes (by default TWIN_LOAD_LIMIT), or has a value that
     `dtype` cannot hold. `allow_rounding` lets a value round to a floating type.
+
+    With `mmap_mode`, a plain .npy file is the array's host memory, in its own type and order, and
+    may be larger than the machine's. "r" is read-only. With "r+", writes reach the file at
+    `a.flush()`, or when the array and its views have gone.
     """
     Path(path).stat()
+    if mmap_mode is not None:
+        return _mapped(path, dtype, mmap_mode)
     reader = _core.open_reader(path_bytes(path))
     own = np.dtype(reader.dtype())
     wanted = own if dtype is None else element_dtype(dtype)
@@ -50,6 +70,18 @@ def load(
         return array.astype(wanted, copy=False)
     except MemoryError as cause:
         raise OutOfMemoryError(f"twin::load: {os.fsdecode(path)}: {cause}") from cause
+
+
+def create_npy(
+    path: str | os.PathLike[str], shape: ShapeLike, dtype: DTypeLike = float, order: Order = "C"
+) -> Array:
+    """Makes a .npy file of zeros in place of any old one, and maps it as `mmap_mode="r+"` does.
+
+    Its room on the disk is taken now. Raises FormatError if that fails, and then changes nothing.
+    """
+    return _core.create_npy(
+        path_bytes(path), extents_of(shape), element_dtype(dtype), is_column_major(order)
+    )
 
 
 def save(path: str | os.PathLike[str], a: ArrayLike, *, coordinate: bool = False) -> None:

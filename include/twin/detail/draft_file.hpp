@@ -22,7 +22,13 @@ class TWIN_API draft_file {
   draft_file(const draft_file&) = delete;
   draft_file& operator=(const draft_file&) = delete;
 
+  [[nodiscard]] const std::string& subject() const noexcept { return subject_; }
+
   void write(std::string_view bytes);
+
+  /// Fills it with zeros up to `size` bytes, takes room for them where the file system allows, and
+  /// gives a descriptor to map it by.
+  [[nodiscard]] int extend(index size);
 
   /// Takes room for `size` bytes in all, where the file system allows, and gives an absolute name
   /// by which other processes can write the rest.

@@ -54,6 +54,10 @@
 #define twin_max(...) TWIN_HERE_(twin_max(__VA_ARGS__))
 #define twin_load(...) TWIN_HERE_(twin_load(__VA_ARGS__))
 #define twin_save(...) TWIN_HERE_(twin_save(__VA_ARGS__))
+#define twin_map_npy(...) TWIN_HERE_(twin_map_npy(__VA_ARGS__))
+#define twin_map_npy_const(...) TWIN_HERE_(twin_map_npy_const(__VA_ARGS__))
+#define twin_create_npy(...) TWIN_HERE_(twin_create_npy(__VA_ARGS__))
+#define twin_flush(...) TWIN_HERE_(twin_flush(__VA_ARGS__))
 
 #define twin_sparse_from_triplets(...) TWIN_HERE_(twin_sparse_from_triplets(__VA_ARGS__))
 #define twin_sparse_from_csr(...) TWIN_HERE_(twin_sparse_from_csr(__VA_ARGS__))

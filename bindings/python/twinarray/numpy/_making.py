@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
+import os
 from typing import Any
 
 import numpy as np
 
-from .. import _core, _creation, _indexing, _nesting, _ranges
+from .. import _core, _creation, _files, _indexing, _nesting, _ranges
 from .._base import Array
 from .._dtypes import is_numeric
+from .._errors import FormatError
 from .._places import PlaceLike, resolve
 from . import _dispatch
 from ._dispatch import as_array, converted, held, loading, makes
@@ -23,8 +27,19 @@ __all__ = [
 fromfile = loading(np.fromfile)
 fromiter = loading(np.fromiter)
 genfromtxt = loading(np.genfromtxt)
-load = loading(np.load)
 loadtxt = loading(np.loadtxt)
+
+
+@functools.wraps(np.load)
+def _load_or_map(file: Any, mmap_mode: Any = None, *arguments: Any, **options: Any) -> Any:
+    if mmap_mode in ("r", "r+") and isinstance(file, str | os.PathLike):
+        # NumPy maps the files that an array cannot, or says what is wrong with them.
+        with contextlib.suppress(FormatError):
+            return _files.load(file, mmap_mode=mmap_mode)
+    return np.load(file, mmap_mode, *arguments, **options)
+
+
+load = loading(_load_or_map)
 
 
 @makes(np.frombuffer)
