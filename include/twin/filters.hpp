@@ -11,7 +11,8 @@
 //
 // Everything here is enqueued at its place, and does not wait for the device. It throws shape_error
 // for a bad axis, window or origin, device_error if it needs NVRTC and that is absent, and what
-// opening a scope throws; then no array has changed.
+// opening a scope throws; then no array has changed. But an image that the device cannot hold goes
+// in tiles, and then a call waits, and may fail after some are written.
 
 #include <concepts>
 #include <twin/array.hpp>

@@ -7,7 +7,8 @@
 //
 // Besides what its comment says, each function throws access_error if an operand conflicts with an
 // open scope, out_of_memory, and device_error, which includes a missing cuBLAS, cuSOLVER or
-// OpenBLAS. A call that throws leaves every array's values as they were.
+// OpenBLAS. A call that throws leaves every array's values as they were, but for a product whose
+// operands the device cannot hold: that runs in tiles, waits, and may fail after some are written.
 
 #include <complex>
 #include <twin/array.hpp>

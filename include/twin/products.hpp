@@ -6,7 +6,8 @@
 //
 // Everything here is enqueued at its place and does not wait for the device. It throws shape_error
 // if extents do not match, device_error if a library that it needs is absent, and what opening a
-// scope throws; then no array has changed.
+// scope throws; then no array has changed. But operands that the device cannot hold go in tiles,
+// and then a call waits, and may fail after some are written.
 
 #include <algorithm>
 #include <twin/array.hpp>

@@ -9,6 +9,7 @@ target_sources(twin_core PRIVATE
   printing.cpp
   reservation.cpp
   stepped_read.cpp
+  tile_cutting.cpp
   tiling.cpp
   user_tiles.cpp
   view_lifetime.cpp

@@ -7,6 +7,7 @@
 #include "array/operation.hpp"
 #include "array/reservation.hpp"
 #include "array/stepped_read.hpp"
+#include "array/tile_cutting.hpp"
 #include "base/sizes.hpp"
 #include "base/text.hpp"
 #include "coherence/storage.hpp"
@@ -32,6 +33,25 @@ const queue& queue_of(const place& at) { return at.is_host() ? host_queue() : *a
 place place_on(device_state& device) {
   place current = current_place();
   return memory_owner(current) == &device ? current : place(twin::device(device));
+}
+
+/// Runs a copy or a fill at `wanted`, or on the host if the operands do not fit there. It has no
+/// work to repay a trip through the device, and on the host it moves only what the device alone
+/// has.
+template <class Enqueue>
+void run_where_they_fit(const char* name, std::span<const operand> operands, const place& wanted,
+                        source_line where, const Enqueue& enqueue,
+                        pass_kind kind = pass_kind::maths) {
+  const auto run_at = [&](const place& at) {
+    run_operation(
+        name, operands, at, where, [&](std::span<const access> scopes) { enqueue(scopes, at); },
+        kind);
+  };
+  const auto on_host = [&](const tile_terms& /*terms*/) {
+    run_at(host);
+    return true;
+  };
+  run_tiled_or_not(operands, wanted, overlap::pointless, on_host, [&] { run_at(wanted); });
 }
 
 const geometry& geometry_of(const copy_end& end) noexcept {
@@ -120,10 +140,11 @@ void copy_arrays(const array_ref& from, const array_ref& to, const place* at, so
   }
   const index size = from->type.size;
   const std::array operands{operand{from}, operand{to, access_mode::overwrite}};
-  run_operation(name, operands, *at, where, [&](std::span<const access> scopes) {
+  const auto enqueue = [&](std::span<const access> scopes, const place& open_at) {
     copy_untracked(side_of(scopes[0], size), side_of(scopes[1], size), size, {may_alias(from, to)},
-                   queue_of(*at));
-  });
+                   queue_of(open_at));
+  };
+  run_where_they_fit(name, operands, *at, where, enqueue);
 }
 
 /// Where to read an array that is copied to untracked memory on `target`, null being the host.
@@ -146,14 +167,14 @@ place place_to_write(const array_ref& to, device_state* source) {
 
 /// One end is the array, and `other` the untracked one.
 void copy_with_array(const array_ref& array, access_mode mode, const copy_side& other,
-                     const place& open_at, const place* at, source_line where, const char* name) {
+                     const place& wanted, const place* at, source_line where, const char* name) {
   recording::forbid(untracked_copy);
   const bool writing = mode != access_mode::read;
   const index size = array->type.size;
   const operand only{array, mode};
-  run_operation(
-      name, {&only, 1}, open_at, where,
-      [&](std::span<const access> scopes) {
+  run_where_they_fit(
+      name, {&only, 1}, wanted, where,
+      [&](std::span<const access> scopes, const place& open_at) {
         // A scope on the host orders no stream, so there the copy is finished before the scope
         // closes.
         const bool on_host = memory_owner(open_at) == nullptr;
@@ -289,15 +310,16 @@ void fill(const array_ref& array, const void* value, const place* at, source_lin
   const place chosen = at != nullptr ? *at : find(array).home.value_or(current_place());
   const index size = array->type.size;
   const operand only{array, access_mode::overwrite};
-  run_operation("twin::fill", {&only, 1}, chosen, where, [&](std::span<const access> scopes) {
+  const auto enqueue = [&](std::span<const access> scopes, const place& open_at) {
     const geometry& elements = scopes[0].elements();
     strided_copy target{nullptr, scopes[0].data(), size};
     for (int d = 0; d < elements.rank; ++d) {
       target.add_loop(elements.extents[d], 0, elements.strides[d] * size);
     }
     fill_memory(target, {static_cast<const std::byte*>(value), unsigned_size(size)},
-                queue_of(chosen));
-  });
+                queue_of(open_at));
+  };
+  run_where_they_fit("twin::fill", {&only, 1}, chosen, where, enqueue);
 }
 
 }  // namespace twin::detail

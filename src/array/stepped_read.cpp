@@ -1,9 +1,9 @@
 #include "array/stepped_read.hpp"
 
-#include <array>
 #include <cstdlib>
 #include <deque>
 
+#include "array/tiling.hpp"
 #include "base/sizes.hpp"
 #include "coherence/storage.hpp"
 
@@ -30,10 +30,10 @@ int widest_dimension(const geometry& elements) noexcept {
   return widest;
 }
 
-array_ref part_of(const array_ref& view, int d, range some) {
-  std::vector<selector> selectors(unsigned_size(view->elements.rank), twin::all);
-  selectors[unsigned_size(d)] = some;
-  return slice(view, selectors);
+/// Elements that were never written cost no transfer anywhere, but a scope takes memory for them.
+bool fits_on(device_state* source, const array_ref& part) {
+  const operand only{part};
+  return source == nullptr || !tiling_for({&only, 1}, twin::device(*source), overlap::pointless);
 }
 
 }  // namespace
@@ -47,15 +47,18 @@ bool read_in_place(const array_ref& view, device_state* target, const part_reade
     auto& [part, first] = parts.front();
     const storage::read_plan plan = owner.cheapest_read(view_of(*part), target);
     const int d = widest_dimension(part->elements);
-    if (d < 0 || plan.extra_bytes <= (cuts < free_cuts ? 0 : bytes_worth_a_cut)) {
+    const bool is_cheap = plan.extra_bytes <= (cuts < free_cuts ? 0 : bytes_worth_a_cut);
+    if (d < 0 || (is_cheap && fits_on(plan.source, part))) {
       read(part, first, plan.source);
       continue;
     }
     ++cuts;
-    const index extent = part->elements.extents[d];
-    parts.emplace_back(part_of(part, d, {0, extent / 2}), first);
-    first[d] += extent / 2;
-    parts.emplace_back(part_of(part, d, {extent / 2, extent}), first);
+    indices lower_end = part->elements.extents;
+    indices upper_start{};
+    upper_start[d] = lower_end[d] /= 2;
+    parts.emplace_back(part_of(part, {}, lower_end), first);
+    first[d] += upper_start[d];
+    parts.emplace_back(part_of(part, upper_start, part->elements.extents), first);
   }
   return true;
 }

@@ -150,6 +150,16 @@ tile_terms tiling_for(std::span<const operand> operands, const place& at, overla
           std::max(divide_up(footprint(operands), overlapped_tiles), least_overlapped_tile)};
 }
 
+tile_terms tiling_after_shortage(std::span<const operand> operands, const place& at) {
+  const device_state* const device = memory_owner(at);
+  if (device == nullptr || is_in_tile || recording::current() != nullptr) return {};
+  index storages = 0;
+  for (const operand& each : operands) storages += view_of(*each.array).owner->bytes();
+  const index capacity = capacity_of(*device);
+  if (storages <= capacity / 8 || page_bytes_on(*device) == 0) return {};
+  return {tiling::streamed, std::min(capacity / tiles_per_budget, largest_tile)};
+}
+
 array_ref part_of(const array_ref& array, const indices& lo, const indices& hi) {
   std::vector<selector> selectors;
   selectors.reserve(unsigned_size(array->elements.rank));

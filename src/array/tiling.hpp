@@ -38,6 +38,10 @@ tile_terms tiling_for(std::span<const operand> operands, const place& at, overla
 /// The bytes of the operands' boxes. Those that share memory count as their cover.
 index footprint(std::span<const operand> operands);
 
+/// The terms for an operation that has thrown out_of_memory in one piece, as its scratch memory or
+/// its pages took more than its operands. They are `none` unless streaming could help.
+tile_terms tiling_after_shortage(std::span<const operand> operands, const place& at);
+
 /// The part of a view from `lo` to `hi` in each of its dimensions.
 array_ref part_of(const array_ref& array, const indices& lo, const indices& hi);
 

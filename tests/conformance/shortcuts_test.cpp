@@ -141,7 +141,7 @@ TEST_P(shortcuts, a_long_column_is_spread_into_the_mirror_by_many_threads) {
 /// `c = a b`, where `a` is large enough to go up in bands. Small integers keep every sum exact.
 struct banded_product {
   static constexpr index m = 600;
-  static constexpr index k = 2048;
+  static constexpr index k = 4096;
   static constexpr index n = 3;
 
   twin::matrix<double> a{{m, k}};
@@ -213,6 +213,7 @@ TEST_P(shortcuts, a_product_in_bands_needs_no_memory_but_that_of_its_operands) {
   const twin::matrix<float> b({k, 1});
   const twin::matrix<float> c({m, 1});
   for (const auto& each : {a, b, c}) each.prefetch(gpu());
+  const auto rest = twin::vector<char>(8 * MiB).read(gpu());  // Bands need a budget with room.
   const auto budget = with_budget(gpu(), twin::memory_in_use(gpu()));
   a.fill(2, host);
   b.fill(3, host);

@@ -20,3 +20,8 @@ set_source_files_properties(deferral_test.cpp sent_results_test.cpp PROPERTIES C
 twin_add_test(streaming_test streaming_test.cpp any_rank.cpp)
 target_link_libraries(streaming_test PRIVATE twin_test_support)
 set_source_files_properties(streaming_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+twin_add_test(large_operands_test
+  large_copies_test.cpp large_filters_test.cpp large_products_test.cpp)
+target_link_libraries(large_operands_test PRIVATE twin_test_support)
+target_compile_options(large_operands_test PRIVATE -Og)

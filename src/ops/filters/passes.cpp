@@ -8,6 +8,7 @@
 #include "base/sizes.hpp"
 #include "device/recording.hpp"
 #include "ops/filters/arrangement.hpp"
+#include "ops/filters/filter_tiles.hpp"
 #include "ops/filters/long_box.hpp"
 
 namespace twin::detail {
@@ -51,10 +52,14 @@ class filter_run {
       : call_(call), types_(types), kernels_(&filter_kernels::find(call, on_cpu)) {}
 
   /// Only the last pass writes `out`, so a failure leaves that as it was.
-  void run(const array_ref& out, array_ref from, std::span<checked_step> steps) const {
+  void run(const array_ref& out, array_ref from, std::span<const checked_step> steps) const {
     const std::span<const index> extents = out->elements.dimensions();
+    std::vector<checked_step> shortened;  // Another tile may need the steps as they were.
     while (!steps.empty()) {
-      if (is_long(steps[0])) shorten(steps[0], from);
+      if (is_long(steps[0])) {
+        steps = shortened = std::vector(steps.begin(), steps.end());
+        shorten(shortened[0], from);
+      }
       const std::size_t count =
           steps.size() > 1 && share_a_pass(steps[0], steps[1], extents) ? 2 : 1;
       const array_ref to = count == steps.size() ? out : new_array(call_, types_.between, extents);
@@ -188,8 +193,12 @@ void run_filter(const array_ref& out, const array_ref& a, std::span<const filter
   }
   // A box of one element converts the values as any other filter would.
   if (list.empty()) list.push_back({.stage = {filters::combination::least}});
-  filters::filter_run(how, types)
-      .run(reversed ? transposed(out) : out, reversed ? transposed(a) : a, list);
+  const filters::filter_run passes(how, types);
+  const auto filter = [&](const array_ref& to, const array_ref& from) {
+    passes.run(to, from, list);
+  };
+  filters::filter_any_size(how, reversed ? transposed(out) : out, reversed ? transposed(a) : a,
+                           list, types.real, std::cref(filter));
 }
 
 }  // namespace twin::detail

@@ -1,11 +1,13 @@
 target_sources(twin_core PRIVATE
-  bands.cpp
+  blocking.cpp
   checks.cpp
   diagnostics.cpp
   factors.cpp
   matmul.cpp
   products.cpp
   solves.cpp
+  stacks.cpp
+  tiled_product.cpp
   workspace.cpp
   cpu/cpu_kernels.cpp
   cpu/integer_product.cpp

@@ -12,8 +12,8 @@
 #include "base/text.hpp"
 #include "ops/common/broadcasting.hpp"
 #include "ops/engine/evaluate.hpp"
-#include "ops/engine/terms.hpp"
 #include "ops/linalg/blas_stack.hpp"
+#include "ops/linalg/stacks.hpp"
 #include "ops/linalg/workspace.hpp"
 
 namespace twin::detail::linalg {
@@ -44,6 +44,15 @@ struct stack_shape {
     for (const index extent : batch) count = checked_product(count, extent, how.operation);
   }
 
+  /// The extents of a stack of such matrices. It has a dimension for the batch even if that has
+  /// none.
+  [[nodiscard]] std::vector<index> stack(index height, index width) const {
+    std::vector<index> extents = batch;
+    if (batch.empty()) extents.push_back(1);
+    extents.insert(extents.end(), {height, width});
+    return extents;
+  }
+
   std::vector<index> batch;
   std::vector<index> result;
   index count = 1;
@@ -60,7 +69,7 @@ element_type working_type(const op_call& how, element_type type) {
   return is_native ? type : type_of<float>;
 }
 
-/// An operand in the working type, as `count` matrices of `rows` by `columns`.
+/// An operand in the working type, as a matrix of `rows` by `columns` for each of the batch.
 array_ref stack_of(const op_call& how, array_ref operand, element_type type,
                    const stack_shape& shape, index rows, index columns) {
   if (holds_integers(operand->type) && holds_integers(type) && operand->type.size == type.size) {
@@ -69,66 +78,7 @@ array_ref stack_of(const op_call& how, array_ref operand, element_type type,
     operand = cast(operand, type, how.at, how.where);
   }
   if (operand->elements.rank == 1) operand = expand_dims(operand, std::array{rows == 1 ? 0 : 1});
-  std::vector<index> extents = shape.batch;
-  extents.insert(extents.end(), {rows, columns});
-  return reshaped(how, broadcast_to(operand, extents), std::array{shape.count, rows, columns});
-}
-
-void multiply_floats(const op_call& how, const array_ref& c, array_ref a, array_ref b) {
-  if (!is_blas_stack(a)) a = packed(how, a, layout::row_major);
-  if (!is_blas_stack(b)) b = packed(how, b, layout::row_major);
-  const std::array<operand, 3> operands{{{a}, {b}, {c, access_mode::overwrite}}};
-  run_operation(how.operation, operands, how.at, how.where, [&](std::span<const access> open) {
-    const auto matrix = [&](int i) { return matrix_of(open[i].elements(), open[i].data()); };
-    const auto step = [&](int i) { return open[i].elements().strides[0]; };
-    const element_type factors = c->type.size == 2 ? type_of<float> : c->type;
-    workspace space(c->type, how);
-    space.kernels().stacked_product(
-        space, {{c->type, matrix(0), matrix(1), matrix(2), coefficient::one(factors), {}},
-                c->elements.extents[0],
-                step(0),
-                step(1),
-                step(2)});
-  });
-}
-
-/// Many small products are one reduction, where each on its own would cost a launch.
-void multiply_small_integers(const op_call& how, const array_ref& c, const array_ref& a,
-                             const array_ref& b) {
-  const indices& extents = c->elements.extents;
-  const geometry shape =
-      dense_geometry(std::array{extents[0], extents[1], a->elements.extents[2], extents[2]},
-                     layout::row_major, 1, 1, how.operation);
-  expression work(shape.dimensions());
-  const term each =
-      work.load(a, axis_map::ending_at(3, 3)) * work.load(expand_dims(b, std::array{1}));
-  evaluate_reduction(how, each, {reducer_kind::summing, reduction_plan(shape, 1U << 2U, false)}, c);
-}
-
-/// `c` may be left partly written.
-void multiply_stacks(const op_call& how, const array_ref& c, const array_ref& a,
-                     const array_ref& b) {
-  constexpr index small_product = 1 << 21;
-  const index count = c->elements.extents[0];
-  const index rows = c->elements.extents[1];
-  const index inner = a->elements.extents[2];
-  const auto matrix = [](const array_ref& stack, index i) { return slice_along(stack, 0, i); };
-  if (is_number(c->type) && (count == 1 || b->elements.strides[0] == 0)) {
-    const array_ref tall = try_reshape(a, std::array{count * rows, inner});
-    const array_ref result = try_reshape(c, std::array{count * rows, c->elements.extents[2]});
-    if (tall && result) {
-      multiply_into(result, {tall, matrix(b, 0)}, how);
-      return;
-    }
-  }
-  if (!holds_integers(c->type)) {
-    multiply_floats(how, c, a, b);
-  } else if (c->elements.size() / count <= small_product / inner) {
-    multiply_small_integers(how, c, a, b);
-  } else {
-    for (index i = 0; i < count; ++i)
-      multiply_into(matrix(c, i), {matrix(a, i), matrix(b, i)}, how);
-  }
+  return broadcast_to(operand, shape.stack(rows, columns));
 }
 
 void run_matmul(const op_call& how, const array_ref& out, const array_ref& a, const array_ref& b,
@@ -142,12 +92,13 @@ void run_matmul(const op_call& how, const array_ref& out, const array_ref& a, co
   const element_type type = working_type(how, exact);
   const array_ref left = stack_of(how, a, type, shape, shape.rows, shape.inner);
   const array_ref right = stack_of(how, b, type, shape, shape.inner, shape.columns);
-  const std::array extents{shape.count, shape.rows, shape.columns};
+  const std::vector<index> extents = shape.stack(shape.rows, shape.columns);
   const bool is_one_step = is_new || shape.count == 1 || !holds_integers(type);
   if (out->type == type && exact == type && is_one_step && !may_alias(out, a) &&
       !may_alias(out, b)) {
-    if (const array_ref direct = try_reshape(out, extents); direct && is_blas_stack(direct)) {
-      multiply_stacks(how, direct, left, right);
+    const array_ref merged = try_reshape(out, std::array{shape.count, shape.rows, shape.columns});
+    if (merged && is_blas_stack(merged)) {
+      multiply_stacks(how, try_reshape(merged, extents), left, right);
       return;
     }
   }

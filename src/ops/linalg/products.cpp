@@ -7,11 +7,13 @@
 
 #include "array/operation.hpp"
 #include "array/reservation.hpp"
+#include "array/tile_cutting.hpp"
+#include "base/sizes.hpp"
 #include "base/text.hpp"
 #include "ops/common/sent_result.hpp"
-#include "ops/linalg/bands.hpp"
 #include "ops/linalg/blas_call.hpp"
 #include "ops/linalg/checks.hpp"
+#include "ops/linalg/tiled_product.hpp"
 #include "ops/linalg/workspace.hpp"
 
 namespace twin::detail::linalg {
@@ -67,6 +69,65 @@ void enqueue_product(workspace& space, product work, bool aliased, bool conjugat
   if (work.c.data != out.data) space.copy(work.c, out);
 }
 
+/// Whether writing `y` could change an input before it is read.
+bool is_in_the_way(const array_ref& input, const array_ref& y) {
+  return may_alias(input, y) && !same_view(input, y);
+}
+
+/// `factors` has the type and the coefficients. The operands are the array that stands in for
+/// alpha, `x` and `y`; the first, or the first two, may be absent.
+void update_at_once(const update& factors, std::span<const operand> operands, const op_call& how) {
+  run_operation(how.operation, operands, how.at, how.where, [&](std::span<const access> open) {
+    update work = factors;
+    work.y = view_of(open.back());
+    if (work.y.size() == 0) return;
+    workspace space(work.type, how);
+    const auto input = [&](std::size_t i) {
+      const bool needs_copy = is_in_the_way(operands[i].array, operands.back().array);
+      return needs_copy ? space.packed(view_of(open[i])) : view_of(open[i]);
+    };
+    if (open.size() > 1) work.x = input(open.size() - 2);
+    if (open.size() > 2) work.alpha_in_memory = input(0).data;
+    space.kernels().apply(space, work);
+  });
+}
+
+void update_in_tiles(const tile_terms& terms, const update& factors,
+                     std::span<const operand> operands, const op_call& how) {
+  const array_ref& y = operands.back().array;
+  std::vector whole(operands.begin(), operands.end());
+  for (operand& each : whole) {
+    if (is_in_the_way(each.array, y))
+      each.array = packed(how, each.array, natural_order(y->elements));
+  }
+  const auto tile_of = [&](const box& points) {
+    struct tile made{whole};
+    for (operand& each : made.operands) {
+      if (each.array->elements.rank > 0) each.array = part_of(each.array, points.lo, points.hi);
+    }
+    return made;
+  };
+  std::vector<box> tiles;
+  cut_to_fit(
+      box_of(y->elements.dimensions()), slowest_first(y->elements), terms.bytes,
+      [&](const box& points) { return memory_for(tile_of(points).operands); }, tiles);
+  run_tiles(terms,
+            {how.operation, whole, std::ssize(tiles),
+             [&](index number) { return tile_of(tiles[unsigned_size(number)]); },
+             [&](index, std::span<const operand> slices) { update_at_once(factors, slices, how); }},
+            how.at, how.where);
+}
+
+void run_update(const update& factors, std::span<const operand> operands, const op_call& how) {
+  const auto in_tiles = [&](const tile_terms& terms) {
+    const bool has_axes = operands.back().array->elements.rank > 0;
+    if (has_axes) update_in_tiles(terms, factors, operands, how);
+    return has_axes;
+  };
+  run_tiled_or_not(operands, how.at, overlap::pointless, in_tiles,
+                   [&] { update_at_once(factors, operands, how); });
+}
+
 void run_product(const array_ref& out, const product_terms& terms, bool conjugate,
                  const op_call& how) {
   const geometry shape = product_shape(terms.a, terms.b, how);
@@ -80,11 +141,15 @@ void run_product(const array_ref& out, const product_terms& terms, bool conjugat
   const bool aliased = may_alias(out, terms.a) || may_alias(out, terms.b);
   const access_mode mode = beta.is_zero(type) ? access_mode::overwrite : access_mode::read_write;
 
-  const auto multiply = [&](const array_ref& c, const array_ref& a, const array_ref& b) {
-    const std::array<operand, 3> operands{{{a}, {b}, {c, mode}}};
-    run_operation(how.operation, operands, how.at, how.where, [&](std::span<const access> open) {
-      product work{type, view_of(open[0]), view_of(open[1]), view_of(open[2]), alpha, beta};
-      if (a->elements.rank == 1) {
+  const auto multiply = [&](std::span<const operand> slices, bool adds) {
+    run_operation(how.operation, slices, how.at, how.where, [&](std::span<const access> open) {
+      product work{type,
+                   view_of(open[0]),
+                   view_of(open[1]),
+                   view_of(open[2]),
+                   alpha,
+                   adds ? coefficient::one(type) : beta};
+      if (terms.a->elements.rank == 1) {
         work.a = work.a.transposed();
         work.c = work.c.transposed();
       }
@@ -96,15 +161,32 @@ void run_product(const array_ref& out, const product_terms& terms, bool conjugat
       if (aliased || has_no_terms(work)) {
         enqueue({});
       } else {
-        with_result_slot(how, c, std::cref(enqueue));
+        with_result_slot(how, slices[2].array, std::cref(enqueue));
       }
     });
   };
-  // A band that failed is done again, so it must not add to what was there. An integer product
-  // would split the other operand into digits once for each band.
-  const bool divisible = mode == access_mode::overwrite && !aliased && !is_integer(type);
-  if (!divisible || !multiply_in_bands(out, terms.a, terms.b, how, std::cref(multiply)))
-    multiply(out, terms.a, terms.b);
+
+  // If operands that fit go in bands, one that failed is done again, so it must not add to `out`.
+  const std::array<operand, 3> operands{{{terms.a}, {terms.b}, {out, mode}}};
+  const bool may_overlap = mode == access_mode::overwrite && !aliased;
+  const auto in_tiles = [&](const tile_terms& tiled) {
+    const bool is_streamed = tiled.kind == tiling::streamed;
+    if (out->elements.size() == 0) return true;
+    if (terms.a->elements.size() == 0 || alpha.is_zero(type)) {
+      if (is_streamed) run_update({.type = type, .beta = beta}, std::array{operands[2]}, how);
+      return is_streamed;
+    }
+    if (!aliased) return multiply_in_tiles(tiled, operands, how, std::cref(multiply));
+    const layout order = natural_order(out->elements);
+    const array_ref apart = mode == access_mode::overwrite
+                                ? new_array(how, type, shape.dimensions(), order)
+                                : packed(how, out, order);
+    run_product(apart, terms, conjugate, how);
+    copy(how, apart, out);
+    return true;
+  };
+  run_tiled_or_not(operands, how.at, may_overlap ? overlap::worthwhile : overlap::pointless,
+                   in_tiles, [&] { multiply(operands, false); });
 }
 
 /// The factor is `alpha_array` if that is set, and else `alpha`.
@@ -118,24 +200,10 @@ void run_axpy(const void* alpha, const array_ref& alpha_array, const array_ref& 
   }
 
   const element_type type = y->type;
+  update work{.type = type, .beta = coefficient::one(type)};
+  if (!alpha_array) work.alpha = coefficient(type, alpha);
   const std::array<operand, 3> all{{{alpha_array}, {x}, {y, access_mode::read_write}}};
-  const auto operands = std::span<const operand>(all).last(alpha_array ? 3 : 2);
-  run_operation(how.operation, operands, how.at, how.where, [&](std::span<const access> open) {
-    update work{.type = type,
-                .x = view_of(open[open.size() - 2]),
-                .y = view_of(open.back()),
-                .beta = coefficient::one(type)};
-    if (work.y.size() == 0) return;
-    workspace space(type, how);
-    if (may_alias(x, y) && !same_view(x, y)) work.x = space.packed(work.x);
-    if (alpha_array) {
-      const matrix_view factor = view_of(open[0]);
-      work.alpha_in_memory = may_alias(alpha_array, y) ? space.packed(factor).data : factor.data;
-    } else {
-      work.alpha = coefficient(type, alpha);
-    }
-    space.kernels().apply(space, work);
-  });
+  run_update(work, std::span(all).last(alpha_array ? 3 : 2), how);
 }
 
 }  // namespace
