@@ -61,7 +61,8 @@ endif()
 
 # Matrix products and solvers
 if(twin_with_cuda)
-  target_sources(twin_bench PRIVATE linalg/on_gpu.cpp linalg/factors_on_gpu.cpp)
+  target_sources(twin_bench PRIVATE
+    linalg/on_gpu.cpp linalg/stacks_on_gpu.cpp linalg/factors_on_gpu.cpp)
 endif()
 target_sources(twin_bench PRIVATE linalg/on_cpu.cpp linalg/factor_rows.cpp linalg/factors_on_cpu.cpp)
 target_link_libraries(twin_bench PRIVATE ${CMAKE_DL_LIBS})
@@ -96,6 +97,11 @@ set_source_files_properties(sparse/products.cpp sparse/from_python.cpp PROPERTIE
 
 # Filters
 target_sources(twin_bench PRIVATE filters.cpp)
+
+# Arrays larger than the device, and transfers hidden behind the work
+if(twin_with_cuda)
+  target_sources(twin_bench PRIVATE large/overlap.cu large/streaming.cpp large/residency.cpp)
+endif()
 
 # Files
 target_sources(twin_bench PRIVATE files.cpp)

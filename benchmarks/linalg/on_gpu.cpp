@@ -1,12 +1,10 @@
 // Products and solves on a GPU, against cuBLAS called directly and against CuPy and PyTorch.
 
-#include <cublas_v2.h>
-
 #include <cstring>
 #include <twin/copy.hpp>
 
 #include "harness/cuda.hpp"
-#include "linalg/operands.hpp"
+#include "linalg/cublas.hpp"
 
 namespace bench::linalg {
 namespace {
@@ -43,22 +41,18 @@ result floating_product(const std::string& name, const std::string& type, const 
   check(cudaMemcpy(a.get(), in.a.data(), bytes, cudaMemcpyHostToDevice));
   check(cudaMemcpy(b.get(), in.b.data(), bytes, cudaMemcpyHostToDevice));
 
+  const auto handle = cublas_handle();
   const auto direct = [&]() -> std::vector<contender> {
-    const std::string library = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
-    static cublasHandle_t handle = nullptr;
-    if (handle == nullptr)
-      function_of<decltype(cublasCreate_v2)>(library, "cublasCreate_v2")(&handle);
-    auto* gemm =
-        function_of<cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int,
-                                   int, const T*, const T*, int, const T*, int, const T*, T*, int)>(
-            library, routine);
+    auto* gemm = cublas_function<cublasStatus_t(
+        cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int, const T*, const T*,
+        int, const T*, int, const T*, T*, int)>(routine);
     return {{.name = "cuBLAS",
              .run =
                  [&, gemm] {
                    alignas(16) const T one = 1;
                    alignas(16) const T zero = 0;
-                   gemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, b.get(), n, a.get(), n,
-                        &zero, c.get(), n);
+                   gemm(handle.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, b.get(), n, a.get(),
+                        n, &zero, c.get(), n);
                    finish();
                  },
              .check =
