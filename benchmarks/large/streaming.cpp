@@ -180,25 +180,23 @@ result product(const matrix& a) {
 
 /// It must come while `a` still has the values of seed 1.
 result elementwise(const matrix& a, const link_alone& link) {
-  double scale = 1;  // So few bits are lost in a few runs that all of this is exact.
-  double shift = 0;
-  return measure(row_of("large/elementwise", "a = 0.25 - a * 0.5 on that array", 2 * array_bytes),
+  double scale = 1;
+  return measure(row_of("large/elementwise", "Scaling that array in place", 2 * array_bytes),
                  {.prepare =
                       [&] {
                         leave_on_host(a);
                         scale *= -0.5;
-                        shift = 0.25 - shift * 0.5;
                       },
                   .run =
                       [&] {
-                        twin::copy(0.25 - a * 0.5, a);
+                        a *= -0.5;
                         a.read(twin::host).close();
                       },
                   .check =
                       [&] {
                         return reading(a, [&](const double* x) {
                           return for_all(a.size(), [=](index i) {
-                            return x[i] == random_double(i, 1) * scale + shift;
+                            return x[i] == random_double(i, 1) * scale;
                           });
                         });
                       }},

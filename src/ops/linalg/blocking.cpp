@@ -47,9 +47,10 @@ blocking estimated(const box& points, const std::array<index, 3>& lengths,
   const double b = costs[1].transfer * shares[inner_axis] * shares[column_axis];
   const double c = costs[2].transfer * shares[row_axis] * shares[column_axis];
 
-  // A block that the next tile uses too stays where it is.
-  const double by_rows = deep > 1 ? a * across + b * down : a + b * (across > 1 ? down : 1);
-  const double by_columns = deep > 1 ? by_rows : b + a * (down > 1 ? across : 1);
+  // An input's block stays where it is if the next tile uses it too. Its successor then has only
+  // one tile's work to hide behind, so it counts twice.
+  const double by_rows = deep > 1 ? a * across + b * down : across > 1 ? 2 * a + b * down : a + b;
+  const double by_columns = deep > 1 ? by_rows : down > 1 ? 2 * b + a * across : a + b;
   const double accumulating = 2 * c * (deep - 1) / memory_speed;
   // Nothing overlaps the first upload and the last download.
   const double ends = costs[0].transfer + costs[1].transfer + costs[2].transfer;
