@@ -68,7 +68,7 @@ using tile_body = std::function<void(const twin::tile_info&, std::span<const arr
 TWIN_API void for_each_tile(const tile_options& options, std::span<const tiled_array> arrays,
                             const tile_body& body);
 
-/// Calls `use` with a scope on each slice, in their order. If it throws, they are abandoned.
+/// Calls `use` with a scope on each slice, in their order.
 TWIN_API void with_tile_scopes(std::span<const tiled_array> arrays,
                                std::span<const array_ref> slices, const place& at,
                                source_line where, const enqueue_kernel& use);
@@ -94,7 +94,7 @@ auto tile_view(const array_use<T, Rank, Mode>& /*whole*/, const access& scope) {
 ///
 /// Throws shape_error unless the arrays have the same number of rows, access_error if one that is
 /// written overlaps another, and what a scope or `body` throws. Tiles before the one that threw
-/// keep their results.
+/// keep their results, and its own `out` views are left as an `overwrite` scope leaves them.
 template <class Body, class... Uses>
   requires(sizeof...(Uses) > 0 && (detail::is_array_use<Uses> && ...))
 void for_each_tile(const tile_options& options, Body&& body, const Uses&... uses) {

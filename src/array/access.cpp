@@ -52,6 +52,10 @@ void access::finish(bool abandoned) noexcept {
   array_.reset();
 }
 
+void access::commit() noexcept {
+  if (array_ && ticket_ != recorded) view_of(*array_).owner->scopes().commit(ticket_);
+}
+
 std::byte* access::dense_data() const {
   require_open();
   if (!is_dense(elements_, array_->layout)) {

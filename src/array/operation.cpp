@@ -111,7 +111,10 @@ void run_operation(const char* name, std::span<const operand> operands, const pl
 
 void run_in_users_scopes(std::span<const operand> operands, const place& at, source_line where,
                          const enqueue_kernel& enqueue) {
-  run_in(nullptr, operands, at, where, enqueue);
+  run_in(nullptr, operands, at, where, [&](auto& scopes) {
+    for (access& each : scopes) each.commit();
+    enqueue(scopes);
+  });
 }
 
 void require_admission(std::span<const operand> operands, const place& at, source_line where,

@@ -27,8 +27,8 @@ void run_operation(const char* name, std::span<const operand> operands, const pl
                    source_line where, const enqueue_kernel& enqueue,
                    pass_kind kind = pass_kind::maths);
 
-/// The same for scopes that are the program's own. It takes no reservation, so `enqueue` may be any
-/// code of the program's.
+/// The same for scopes that are the program's own. It takes no reservation and undoes nothing once
+/// they are open, so `enqueue` may be any code of the program's.
 void run_in_users_scopes(std::span<const operand> operands, const place& at, source_line where,
                          const enqueue_kernel& enqueue);
 

@@ -120,6 +120,12 @@ class access_gate {
       gate_->scopes_.undo(ticket_) = std::move(record);
       ++gate_->in_transit_;
     }
+    void drop_undo() noexcept {
+      if (undo() == nullptr) return;
+      gate_->scopes_.undo(ticket_).reset();
+      rely_on(0);
+      gate_->end_transit();
+    }
     [[nodiscard]] const undo_record* undo() const noexcept {
       const std::optional<undo_record>& record = gate_->scopes_.undo(ticket_);
       return record ? &*record : nullptr;
@@ -179,7 +185,6 @@ class access_gate {
   }
 
   [[nodiscard]] bool has_claims() const noexcept { return claims_ != nullptr; }
-  [[nodiscard]] bool is_all_claimed() const noexcept { return all_claimed_; }
   [[nodiscard]] bool is_claimed(const box& region) const noexcept;
   [[nodiscard]] bool is_quiet() const noexcept { return claims_ == nullptr && in_transit_ == 0; }
 

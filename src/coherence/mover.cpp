@@ -65,8 +65,9 @@ std::vector<replica_mask> mover::sources_for(lock& held, const replica& target) 
   }
   for (auto& [price, source] : ranked) {
     if (price != cost::through_host || target.device == nullptr) continue;
+    const device_state& holder = *source->device;
     const access_gate::unlocked meanwhile(held);  // The first question enables peer access.
-    if (target.device->reaches(*source->device)) price = cost::peer;
+    if (target.device->reaches(holder)) price = cost::peer;
   }
   std::ranges::sort(ranked, {},
                     [](const auto& each) { return std::pair(each.first, each.second->bit); });

@@ -24,6 +24,11 @@ page_span page_layout::span_of(const box& region) const noexcept {
           divide_up((shape.offset_of(region.last()) + 1) * element_size, page_bytes)};
 }
 
+index page_layout::bytes_for(const box& region) const noexcept {
+  const page_span pages = span_of(region);
+  return std::min(pages.end * page_bytes, shape.size() * element_size) - pages.first * page_bytes;
+}
+
 std::vector<box> page_layout::boxes_of(index page) const {
   std::vector<box> boxes;
   for (auto [next, end] = elements_of(*this, page); next < end; next += boxes.back().volume()) {

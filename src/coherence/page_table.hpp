@@ -27,6 +27,9 @@ struct page_layout {
   /// From the page of a box's first element to that of its last. The box must not be empty.
   [[nodiscard]] page_span span_of(const box& region) const noexcept;
 
+  /// The bytes of the storage in those pages.
+  [[nodiscard]] index bytes_for(const box& region) const noexcept;
+
   /// The elements that have a byte in the page, as disjoint boxes in order; and one box around
   /// them.
   [[nodiscard]] std::vector<box> boxes_of(index page) const;

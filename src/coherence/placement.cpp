@@ -69,7 +69,8 @@ index page_bytes_for(const storage_context& context, const device_state& device,
   }
   const index page = page_bytes_there(context, &whole, device, region);
   if (page == 0 || whole.is_held_whole() || !may_pack ||
-      !page_layout{context.shape(), context.element_size(), page}.is_thin(region)) {
+      !page_layout{context.shape(), context.element_size(), page}.is_thin(region) ||
+      replicas.has_memory(whole, region)) {
     return &whole;
   }
   for (const replica& each : replicas.all()) {
@@ -77,7 +78,6 @@ index page_bytes_for(const storage_context& context, const device_state& device,
       return &each;
     }
   }
-  if (whole.memory && replicas.has_memory(whole, region)) return &whole;
   return replicas.free_window(held, device, region);
 }
 
@@ -91,9 +91,9 @@ residency_cost cost_of_use(const storage_context& context, const replica_set& re
     return {is_there ? whole->memory->capacity_bytes() : context.bytes(), is_there};
   }
   const page_layout layout{context.shape(), context.element_size(), page};
-  return {layout.is_thin(region) ? region.volume() * context.element_size()
-                                 : layout.span_of(region).size() * page,
-          false, true};
+  return {
+      layout.is_thin(region) ? region.volume() * context.element_size() : layout.bytes_for(region),
+      false, true};
 }
 
 }  // namespace twin::detail

@@ -82,7 +82,10 @@ void grow_replicas(access_gate::lock& held, storage_context& context, replica_se
   const region_map& validity = context.state.validity();
   // Pages and windows are laid out for the present shape.
   for (const replica& each : replicas.all()) {
-    if (each.memory && each.is_partial())
+    const bool is_lost_for_good =
+        each.is_lost() &&
+        replicas.held_only_by(each).summarize(context.everything()).somewhere != 0;
+    if (each.memory && each.is_partial() && !is_lost_for_good)
       replicas.vacate(held, each, location, motive::making_room);
   }
   for (const replica& each : std::views::reverse(replicas.all())) {

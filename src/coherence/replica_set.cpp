@@ -34,7 +34,7 @@ class seeking {
 /// Refuses a box whose pages can never fit, before anything is evicted for it.
 void require_room(access_gate::lock& held, const device_state& device, const page_layout& layout,
                   const box& region) {
-  const index bytes = layout.span_of(region).size() * layout.page_bytes;
+  const index bytes = layout.bytes_for(region);
   if (bytes <= capacity_of(device)) return;
   const access_gate::unlocked meanwhile(held);  // The message asks every storage.
   fail_to_allocate(device, bytes);
@@ -203,12 +203,13 @@ const replica* replica_set::free_window(lock& held, device_state& device, const 
   std::optional<victim> oldest;
   bool is_busy = false;
   for (const replica& each : replicas_) {
-    if (!each.is_window || each.is_lost()) continue;
+    if (!each.is_window) continue;
     const auto uses_it = [&](const scope_entry& open) { return open.replica == each.bit; };
     if (each.memory) {
       const victim next = window_victim(*context_, *this, each);
       is_busy = is_busy || context_->gate.is_claimed(each.window);
       if (next.terms.obstacle != nullptr) continue;
+      if (each.is_lost() && next.terms.cost == eviction_cost::dirty) continue;
       if (!oldest || next.terms.order() < oldest->terms.order()) oldest = next;
     } else if (each.holds == 0 && context_->gate.scopes().find(uses_it) == nullptr) {
       unused = &each;

@@ -213,6 +213,13 @@ void scope_io::take_ownership(access_gate::scope& token, const replica& target,
   if (target.device == nullptr) target.memory->uses.supersede(scope.region);
 }
 
+void scope_io::commit(int ticket) noexcept {
+  const lock held = context_.gate.enter();
+  access_gate::scope token(context_.gate, ticket);
+  token.drop_undo();
+  static_cast<void>(token.keep());
+}
+
 [[gnu::flatten]] void scope_io::close(int ticket, const place& at, bool abandoned) noexcept {
   const queue* const on = memory_owner(at) != nullptr ? at.queue().get() : nullptr;
   if (context_.checked) finish_check(context_, replicas_, ticket, on, abandoned);

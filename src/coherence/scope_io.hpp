@@ -32,6 +32,9 @@ class scope_io {
   /// What `open` would give for a replica that is held, with no scope.
   std::byte* locate(const storage_view& view, const device_state* device, geometry& elements);
 
+  /// Drops what `close` would need to give the old values back.
+  void commit(int ticket) noexcept;
+
   /// An `overwrite` that is `abandoned` gives the old values back.
   void close(int ticket, const place& at, bool abandoned) noexcept;
 

@@ -26,8 +26,8 @@ eviction_cost cost_of(const storage_context& context, const replica_set& replica
 /// Notes in `terms` why a part with these bounds must stay, and says whether it must. `needs_it` is
 /// asked of each box that is open or held in its replica.
 template <class Needs>
-bool must_stay(const storage_context& context, const replica_set& replicas, const replica& which,
-               const box& bounds, const Needs& needs_it, eviction_offer& terms) {
+bool must_stay(const storage_context& context, const replica& which, const box& bounds,
+               const Needs& needs_it, eviction_offer& terms) {
   const open_scopes& scopes = context.gate.scopes();
   const auto uses_it = [&](const scope_entry& open) {
     return open.replica == which.bit && open.region.volume() > 0 && needs_it(open.region);
@@ -39,8 +39,6 @@ bool must_stay(const storage_context& context, const replica_set& replicas, cons
     terms.obstacle = "a scope is open";
   } else if (which.is_held_whole() || std::ranges::any_of(which.held_parts, needs_it)) {
     terms.obstacle = "its address is kept";
-  } else if (context.gate.is_all_claimed() && replicas.is_seeking_room()) {
-    terms.obstacle = "it needs more memory itself";
   } else if (context.gate.is_claimed(bounds) || scopes.find(relies_on_it) != nullptr) {
     terms.obstacle = "in use";
     terms.obstacle_will_pass = true;
@@ -77,7 +75,7 @@ victim page_victim(const storage_context& context, const replica_set& replicas,
   eviction_offer refusal{.obstacle = "it has no pages", .bytes = bytes};
   const page_table::filter can_go = [&](index page) {
     const auto needs_it = [&](const box& region) { return layout.span_of(region).contains(page); };
-    return !must_stay(context, replicas, which, layout.bounds_of(page), needs_it, refusal);
+    return !must_stay(context, which, layout.bounds_of(page), needs_it, refusal);
   };
   const auto offer = [&](index page, eviction_rank rank) {
     const eviction_cost cost = cost_of(context, replicas, which, layout.bounds_of(page));
@@ -107,8 +105,7 @@ victim page_victim(const storage_context& context, const replica_set& replicas,
 victim window_victim(const storage_context& context, const replica_set& replicas,
                      const replica& window) {
   eviction_offer terms{.last_used = window.last_used, .bytes = window.memory->capacity_bytes()};
-  if (!must_stay(
-          context, replicas, window, window.window, [](const box&) { return true; }, terms)) {
+  if (!must_stay(context, window, window.window, [](const box&) { return true; }, terms)) {
     terms.cost = cost_of(context, replicas, window, window.window);
   }
   return {terms, &window};

@@ -62,6 +62,10 @@ void allocate_with_eviction(const queue& on, index bytes, const demand& need,
 
     evictor* const arrays = registered_evictor;
     const std::optional<fence> evicted = arrays ? arrays->evict_one(device, need) : std::nullopt;
+    if (const int waiting = device.waiting_frees; !evicted && waiting > 0) {
+      device.waiting_frees.wait(waiting);
+      continue;
+    }
     if (!evicted) {
       // Another thread may have dropped an array since the last try.
       if (try_allocate(device, bytes, allocate) == outcome::allocated) return;

@@ -33,9 +33,13 @@ index page_bytes_on(const device_state& device) {
 paged_block::paged_block(device_state& device, index bytes, index page_bytes)
     : device_(&device),
       addresses_(device.driver().addresses()),
+      bytes_(bytes),
       page_bytes_(page_bytes),
       is_mapped_(unsigned_size(divide_up(bytes, page_bytes))) {
-  if (addresses_ != nullptr) data_ = addresses_->reserve(page_count() * page_bytes);
+  if (addresses_ != nullptr) {
+    reserved_bytes_ = round_up(bytes, std::min(addresses_->granularity(), page_bytes));
+    data_ = addresses_->reserve(reserved_bytes_);
+  }
   if (data_ == nullptr) {
     fail<out_of_memory>("twin: {} has no range of addresses for {}", device.name(),
                         bytes_text(bytes));
@@ -47,23 +51,26 @@ paged_block::~paged_block() {
   for (index page = 0; page < page_count(); ++page) {
     if (is_mapped_[unsigned_size(page)] != 0) unmap(page);
   }
-  addresses_->release(data_, page_count() * page_bytes_);
+  addresses_->release(data_, reserved_bytes_);
 }
 
 void paged_block::map(const queue& on, index page, const demand& need) {
-  take_from_budget(on, page_bytes_, need,
-                   [&] { return addresses_->map(data_ + page * page_bytes_, page_bytes_); });
+  take_from_budget(on, part_in(page, bytes_), need, [&] {
+    return addresses_->map(data_ + page * page_bytes_, part_in(page, reserved_bytes_));
+  });
   is_mapped_[unsigned_size(page)] = 1;
 }
 
 void paged_block::unmap(index page) noexcept {
-  addresses_->unmap(data_ + page * page_bytes_, page_bytes_);
+  addresses_->unmap(data_ + page * page_bytes_, part_in(page, reserved_bytes_));
   is_mapped_[unsigned_size(page)] = 0;
-  device_->bytes_in_use -= page_bytes_;
+  device_->bytes_in_use -= part_in(page, bytes_);
 }
 
 void paged_block::free_after(std::shared_ptr<paged_block> block,
                              std::span<const fence> uses) noexcept {
+  std::atomic<int>& waiting = block->device_->waiting_frees;
+  ++waiting;
   try {
     for (const fence& use : uses) use.outlast();
   } catch (const std::exception&) {
@@ -72,6 +79,9 @@ void paged_block::free_after(std::shared_ptr<paged_block> block,
           uses, [block, kept = std::vector(uses.begin(), uses.end())] { free_after(block, kept); });
     });
   }
+  block.reset();
+  --waiting;
+  waiting.notify_all();
 }
 
 }  // namespace twin::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -12,7 +13,8 @@ namespace twin::detail {
 index page_bytes_on(const device_state& device);
 
 /// A range of device addresses whose pages get memory one by one. The budget counts those that
-/// have. Different pages may be mapped and unmapped on different threads.
+/// have, up to the block's own end. Different pages may be mapped and unmapped on different
+/// threads.
 class paged_block {
  public:
   /// Throws out_of_memory if the device has no such range.
@@ -39,8 +41,15 @@ class paged_block {
   static void free_after(std::shared_ptr<paged_block> block, std::span<const fence> uses) noexcept;
 
  private:
+  /// How much of the first `bytes` is in a page.
+  [[nodiscard]] index part_in(index page, index bytes) const noexcept {
+    return std::min(page_bytes_, bytes - page * page_bytes_);
+  }
+
   device_state* device_;
   address_space* addresses_;
+  index bytes_;
+  index reserved_bytes_ = 0;
   index page_bytes_;
   std::vector<std::uint8_t> is_mapped_;
   std::byte* data_ = nullptr;

@@ -306,7 +306,7 @@ std::shared_ptr<void> pinned_parts::lend(address_span range) {
   if (bytes_of(lent) <= pinned_memory_limit()) {
     for (chunk& each : chunks_of({lent.first + 1, lent.last})) each.joins_previous = true;
   }
-  if (merges) pin(*pinner_, undone);
+  if (merges && !pinner_->driver().is_lost()) pin(*pinner_, undone);
   return loan;
 }
 

@@ -117,6 +117,15 @@ TEST_P(paging, a_box_that_cannot_fit_names_the_remedy_and_evicts_nothing) {
   EXPECT_TRUE(is_counting(a));
 }
 
+TEST_P(paging, an_array_that_only_just_fits_can_be_used_whole_after_a_part) {
+  const small_device small(gpu());
+  const auto a = counted_at(host, small.budget() / int_size + 5);
+  twin::set_memory_budget(gpu(), a.size() * int_size);
+  a.slice(range{0, 1}).read(gpu()).close();
+  add(a.read_write(gpu()), 1);
+  EXPECT_TRUE(a.to_vector() == counting(a.size(), 1));
+}
+
 TEST_P(paging, a_kept_address_keeps_every_page) {
   const small_device small(gpu());
   const auto a = counted(small, 5);
@@ -214,6 +223,17 @@ TEST(paging_on_sim, a_kernel_that_comes_after_an_unmap_faults_the_device) {
   a.slice(range{a.extent(0) / 3 * 2, a.extent(0)}, all).prefetch(device);
   gather(unknown, stale, seen.data());
   EXPECT_TRUE(throws<twin::device_error>([&] { unknown.synchronize(); }, {"not mapped"}));
+}
+
+TEST(paging_on_sim, the_windows_of_a_lost_device_serve_another) {
+  const std::vector<twin::device> devices = fresh_sims(2);
+  const small_device small(devices[0]);
+  const small_device other(devices[1]);
+  const auto a = counted(small, 24);
+  for (index column = 0; column < 60; ++column) a.column(column).read(devices[0]).close();
+  twin::sim::fail_call(devices[0], 1, twin::sim::failure::sticky);
+  EXPECT_ERROR(device_error, twin::stream(devices[0]));
+  EXPECT_EQ(seen_at(devices[1], a.column(3))[1], a.extent(1) + 3);
 }
 
 TEST(paging_on_sim, without_virtual_memory_a_storage_must_fit_whole) {

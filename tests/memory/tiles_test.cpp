@@ -119,14 +119,15 @@ TEST_P(tiles, bad_arguments_are_refused_before_any_tile_runs) {
   EXPECT_EQ(a.to_vector(), counting(a.size()));
 }
 
-TEST_P(tiles, a_body_that_throws_leaves_earlier_tiles_written_and_the_others_as_they_were) {
+TEST_P(tiles, a_body_that_throws_leaves_later_tiles_as_they_were) {
   const auto a = counted_at(host, 6);
-  const auto body = [](const twin::tile_info& rows, twin::view<int, 1> part) {
-    if (rows.begin() == 2) throw std::domain_error("the body");
+  const auto body = [&](const twin::tile_info& rows, twin::view<int, 1> part) {
     count_up(rows.place(), as_3d(part), -1, 0);
+    EXPECT_ERROR(access_error, a.resize(7));
+    if (rows.begin() == 2) throw std::domain_error("the body");
   };
   EXPECT_THROW(twin::for_each_tile({.most_rows = 2}, body, out(a)), std::domain_error);
-  EXPECT_EQ(a.to_vector(), (ints{-1, -1, 2, 3, 4, 5}));
+  EXPECT_EQ(a.to_vector(), (ints{-1, -1, -1, -1, 4, 5}));
 }
 
 TEST(tiles_on_sim, several_devices_share_the_rows) {

@@ -46,6 +46,9 @@ class TWIN_API access {
     if (array_) finish(true);
   }
 
+  /// Gives up the old values, so that `abandon` only closes it.
+  void commit() noexcept;
+
   [[nodiscard]] bool is_open() const noexcept { return array_ != nullptr; }
 
   /// Throws access_error once the scope is closed.
