@@ -116,7 +116,12 @@ tile_terms tiling_for(std::span<const operand> operands, const place& at, overla
   const device_state* const device = memory_owner(at);
   if (device == nullptr) return {};
   index storages = 0;
-  for (const operand& each : operands) storages += view_of(*each.array).owner->bytes();
+  const storage* last = nullptr;
+  for (const operand& each : operands) {
+    // The slices of a stencil count once, so that small ones leave here.
+    const storage* const owner = view_of(*each.array).owner;
+    if (std::exchange(last, owner) != owner) storages += owner->bytes();
+  }
   if (storages < std::min<index>(least_upload_to_hide, device->budget / 2)) return {};
   if (is_in_tile || recording::current() != nullptr) return {};
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <twin/error.hpp>
 
 #include "array/operation.hpp"
 #include "ops/common/sent_result.hpp"
@@ -57,7 +58,7 @@ class staged_arrays {
         operands_(operands_of(work)),
         terms_(tiling_for(operands_, call.at, hidden)) {}
 
-  [[nodiscard]] const tile_terms& terms() const noexcept { return terms_; }
+  [[nodiscard]] bool needs_tiles() const noexcept { return static_cast<bool>(terms_); }
   [[nodiscard]] bool is_streamed() const noexcept { return terms_.kind == tiling::streamed; }
 
   /// Replaces an input by a dense copy, which is made on the host if the operands do not fit.
@@ -68,9 +69,17 @@ class staged_arrays {
     terms_ = tiling_for(operands_, call_.at, hidden_);
   }
 
-  template <class Enqueue>
-  void run(const Enqueue& enqueue) const {
-    run_operation(call_.operation, operands_, call_.at, call_.where, std::cref(enqueue));
+  /// Tries `in_tiles(terms)` if there are any, and else opens the whole arrays for `enqueue`. If
+  /// they fit but its scratch memory does not, tiles get another turn.
+  template <class InTiles, class Enqueue>
+  void run(const InTiles& in_tiles, const Enqueue& enqueue) const {
+    if (terms_ && in_tiles(terms_)) return;
+    try {
+      run_operation(call_.operation, operands_, call_.at, call_.where, std::cref(enqueue));
+    } catch (const out_of_memory&) {
+      const tile_terms smaller = tiling_after_shortage(operands_, call_.at);
+      if (!smaller || !in_tiles(smaller)) throw;
+    }
   }
 
  private:
@@ -135,8 +144,10 @@ void evaluate(const op_call& call, expression& work) {
                        has_only_operands(work) ? overlap::worthwhile : overlap::pointless);
   align_inputs(arrays, work, order);
   separate_inputs(arrays, work);
-  if (arrays.terms() && map_in_tiles(call, work, order, arrays.terms())) return;
-  arrays.run([&](std::span<const access> scopes) {
+  const auto in_tiles = [&](const tile_terms& terms) {
+    return map_in_tiles(call, work, order, terms);
+  };
+  arrays.run(in_tiles, [&](std::span<const access> scopes) {
     engine_for(call).map(call, job_of(work, work.shape(), scopes, order, nullptr));
   });
 }
@@ -153,8 +164,10 @@ void evaluate_reduction(const op_call& call, term value, const reduction_step& s
   work.store_as_it_is(out, value, kept);
   staged_arrays arrays(call, work, overlap::pointless);
   if (step.plan.results > 1) separate_inputs(arrays, work);
-  if (arrays.terms() && reduce_in_tiles(call, work, step, arrays.terms())) return;
-  arrays.run([&](std::span<const access> scopes) {
+  const auto in_tiles = [&](const tile_terms& terms) {
+    return reduce_in_tiles(call, work, step, terms);
+  };
+  arrays.run(in_tiles, [&](std::span<const access> scopes) {
     const auto reduce = [&](const result_slot& slot) {
       engine_for(call).reduce(call, job_of(work, scopes, step, slot));
     };
@@ -169,8 +182,11 @@ void evaluate_scan(const op_call& call, term value, const reduction_step& step,
   work.store_as_it_is(out, value, axis_map::ending_at(work.rank(), work.rank()));
   staged_arrays arrays(call, work, overlap::pointless);
   separate_inputs(arrays, work);
-  if (scan_in_tiles(call, work, step, arrays.terms())) return;
-  arrays.run([&](std::span<const access> scopes) {
+  const auto in_tiles = [&](const tile_terms& terms) {
+    return scan_in_tiles(call, work, step, terms);
+  };
+  if (!arrays.needs_tiles() && in_tiles({})) return;
+  arrays.run(in_tiles, [&](std::span<const access> scopes) {
     engine_for(call).scan(call, job_of(work, scopes, step, {}));
   });
 }

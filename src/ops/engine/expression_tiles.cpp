@@ -10,8 +10,22 @@ namespace {
 
 using array_use = expression::array_use;
 
+/// What a scope on the view takes on a device. Only a lattice can be packed in a window.
 index box_bytes(const array_ref& array) noexcept {
-  return view_of(*array).cover.volume() * array->type.size;
+  const storage_view& view = view_of(*array);
+  const storage_view& whole = view.owner->whole();
+  const grid shape(whole.elements.dimensions(), whole.layout);
+  const index elements =
+      view.elements.size() == 0 || view.owner->may_pack(view)
+          ? view.cover.volume()
+          : shape.offset_of(view.cover.last()) - shape.offset_of(view.cover.lo) + 1;
+  return elements * view.type.size;
+}
+
+index bytes_of(std::span<const operand> slices) {
+  index bytes = footprint(slices);
+  for (const operand& each : slices) bytes = std::max(bytes, box_bytes(each.array));
+  return bytes;
 }
 
 /// The dimension of the array that changes along an axis of the shape, or `axis_map::none`.
@@ -121,7 +135,7 @@ index expression_tiles::bytes_of_first() const {
   for (const array_use& use : work_.uses) {
     if (is_streamed(use)) streamed.push_back({slice_for(use, first), use.mode});
   }
-  return footprint(streamed) + first.volume() * request_.scratch_bytes;
+  return bytes_of(streamed) + first.volume() * request_.scratch_bytes;
 }
 
 box expression_tiles::operator[](index number) const noexcept {
@@ -154,8 +168,14 @@ bool expression_tiles::is_written_again(index number) const {
          });
 }
 
-bool expression_tiles::is_scattered(int use) const {
-  const array_use& whole = work_.uses[use];
+std::optional<int> expression_tiles::first_scattered() const {
+  for (int i = 0; i < work_.uses.size(); ++i) {
+    if (is_scattered(work_.uses[i])) return i;
+  }
+  return std::nullopt;
+}
+
+bool expression_tiles::is_scattered(const array_use& whole) const {
   const index bytes = box_bytes(whole.array);
   const index small = std::max(request_.budget / 8, 2 * request_.bytes);
   if (whole.is_table || bytes <= small) return false;
@@ -175,7 +195,7 @@ bool expression_tiles::is_scattered(int use) const {
 bool expression_tiles::fit() const {
   const bool has_tables = std::ranges::any_of(work_.uses, &array_use::is_table);
   for (index number = 0; has_tables && number < size(); ++number) {
-    if (footprint(slices(number)) > request_.budget / 2) return false;
+    if (bytes_of(slices(number)) > request_.budget / 2) return false;
   }
   return true;
 }

@@ -45,9 +45,9 @@ class expression_tiles {
   /// Whether the next tile writes the same elements.
   [[nodiscard]] bool is_written_again(index number) const;
 
-  /// Whether the slices of a use have boxes far larger than themselves, as the columns of a
-  /// reshaped vector do.
-  [[nodiscard]] bool is_scattered(int use) const;
+  /// A use whose slices have boxes far larger than themselves, as the columns of a reshaped vector
+  /// do.
+  [[nodiscard]] std::optional<int> first_scattered() const;
 
   /// False if a table leaves too little of the budget.
   [[nodiscard]] bool fit() const;
@@ -55,6 +55,7 @@ class expression_tiles {
  private:
   /// Whether the use counts towards a tile's bytes. Others are small, and stay on the device.
   [[nodiscard]] bool is_streamed(const expression::array_use& use) const noexcept;
+  [[nodiscard]] bool is_scattered(const expression::array_use& whole) const;
   [[nodiscard]] int cost_of_cut(int axis) const noexcept;
   [[nodiscard]] index bytes_of_first() const;
   void cut(index points);

@@ -33,10 +33,9 @@ bool with_tiles(const op_call& call, expression& work, const tile_terms& terms,
   std::vector<std::pair<array_ref, array_ref>> staged_outputs;
   const bool is_column_major = request.order.size() > 1 && request.order[0] > request.order.back();
   const layout order = is_column_major ? layout::column_major : layout::row_major;
-  for (int i = 0; i < work.uses.size(); ++i) {
-    if (!tiles->is_scattered(i)) continue;
+  while (const std::optional<int> scattered = tiles->first_scattered()) {
     if (terms.kind == tiling::overlapped) return false;
-    expression::array_use& use = work.uses[i];
+    expression::array_use& use = work.uses[*scattered];
     if (use.mode == access_mode::read) {
       use.array = packed_on_host(call, use.array, order);
     } else {
