@@ -184,6 +184,16 @@ void pinned_parts::unpin(run part) {
   }
 }
 
+void pinned_parts::join(run part) {
+  if (bytes_of(part) > pinned_memory_limit()) return;
+  // A chain of overlapping loans must not grow into a group that the limit could never hold.
+  const run chain{group_of(part.first).first, group_of(part.last - 1).last};
+  if (bytes_of(chain) > pinned_memory_limit()) {
+    for (chunk& each : chunks_of(chain)) each.joins_previous = false;
+  }
+  for (chunk& each : chunks_of({part.first + 1, part.last})) each.joins_previous = true;
+}
+
 void pinned_parts::pin_worthwhile(device_state& device, std::span<const index> touched,
                                   bool pin_now) {
   const run all{0, std::ssize(chunks_)};
@@ -302,10 +312,7 @@ std::shared_ptr<void> pinned_parts::lend(address_span range) {
   const bool merges = std::ranges::all_of(
       chunks_of(undone), [](const chunk& each) { return each.pins && each.setbacks == 0; });
   unpin(undone);
-  // The program is likely to ask for the range again, so from now on it is pinned as one.
-  if (bytes_of(lent) <= pinned_memory_limit()) {
-    for (chunk& each : chunks_of({lent.first + 1, lent.last})) each.joins_previous = true;
-  }
+  join(lent);  // The program is likely to ask for the range again.
   if (merges && !pinner_->driver().is_lost()) pin(*pinner_, undone);
   return loan;
 }

@@ -79,6 +79,8 @@ class pinned_parts {
   void pin_worthwhile(device_state& device, std::span<const index> touched, bool pin_now);
   bool pin(device_state& device, run part);
   void unpin(run part);
+  /// From now on the chunks are pinned as one, if the limit could hold them.
+  void join(run part);
   void note_use(const queue& on) noexcept;
 
   std::byte* data_;

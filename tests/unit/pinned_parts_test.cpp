@@ -147,7 +147,9 @@ TEST_P(pinning_in_parts, carry_any_box_in_either_direction) {
   const auto a = large_array(24 * MiB);
   ints model(rows * columns);
   dice roll(7);
+  index most_pinned = 0;
   for (int step = 1; step <= seeds(60); ++step) {
+    if (step % 10 == 0) most_pinned = std::max(most_pinned, pinned());
     const index top = roll.between(0, rows - 1);
     const index bottom = std::min(rows, top + roll.between(1, 250));
     const index left = roll.one_in(2) ? 0 : roll.between(0, columns - 1);
@@ -175,7 +177,8 @@ TEST_P(pinning_in_parts, carry_any_box_in_either_direction) {
     }
     ASSERT_TRUE(program_can_copy(&seen(0, 0), (bottom - top - 1) * row_bytes + width));
   }
-  EXPECT_GT(pinned(), 0);
+  EXPECT_GT(most_pinned, 0);
+  EXPECT_LE(most_pinned, 24 * MiB);
   EXPECT_EQ(std::memcmp(address_after_scope(a), model.data(), rows * row_bytes), 0);
 }
 
