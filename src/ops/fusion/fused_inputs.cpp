@@ -55,6 +55,7 @@ class storage_total {
     bytes_ += owner->bytes();
   }
   [[nodiscard]] index bytes() const noexcept { return bytes_; }
+  [[nodiscard]] int count() const noexcept { return seen_.size(); }
 
  private:
   fixed_list<const storage*, (most_function_operands + 1) * most_operands> seen_;
@@ -162,7 +163,11 @@ fused_inputs::refusal fused_inputs::check(std::span<const argument> inputs, cons
     if (each.array != nullptr && !is_fused(*each.array)) memory.add(*each.array);
   }
   memory.add(out != nullptr ? *out : *fused[0].array);
-  const bool has_room = memory.bytes() <= device->budget / 2 || page_bytes_on(*device) > 0;
+  const index room = device->budget / 2;
+  if (memory.bytes() <= room) return {};
+  // The least slice of an array can lie across two pages.
+  const index page = page_bytes_on(*device);
+  const bool has_room = page > 0 && 2 * page * memory.count() <= room;
   return has_room ? refusal{} : refusal{fused[0].result, unfused::no_room};
 }
 
