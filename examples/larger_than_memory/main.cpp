@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <iostream>
 #include <stdexcept>
-#include <string_view>
+#include <string>
 #include <twin/twin.hpp>
 
 namespace {
@@ -17,7 +17,7 @@ namespace {
 constexpr twin::index MiB = 1 << 20;
 constexpr twin::index columns = 8192;
 
-twin::index mebibytes_of(std::string_view text) {
+twin::index mebibytes_of(const std::string& text) {
   constexpr twin::index most = 1 << 20;  // The sum would overflow at a few times this.
   twin::index size = 0;
   const char* const end = text.data() + text.size();

@@ -54,7 +54,8 @@ TEST_P(large_copies, only_what_the_device_alone_has_comes_down) {
   EXPECT_EQ(link.take(), down(4 * part));
 
   const ints stepped = written_in_part().slice(range{0, n, 64}).to_vector();
-  EXPECT_EQ(total(stepped), 64.0 * static_cast<double>((part / 64) * (part / 64 - 1) / 2));
+  const index sum = part * (part / 64 - 1) / 2;
+  EXPECT_EQ(total(stepped), static_cast<double>(sum));
   EXPECT_LE(link.take().down, 4 * part / 8);
 
   const twin::vector<int> filled = written_in_part();

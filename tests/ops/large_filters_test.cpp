@@ -40,9 +40,9 @@ TEST_P(large_filters, each_edge_mode_agrees_with_a_plain_loop) {
       for (index k = 0; k < 6; ++k) {
         const index i = within(at / n + k / 2 - 2, m, edge);
         const index j = within(at % n + k % 2, n, edge);
-        sum += w.data()[k] * (i < 0 || j < 0 ? 5 : x.data()[i * n + j]);
+        sum += w[k] * (i < 0 || j < 0 ? 5 : x[i * n + j]);
       }
-      wrong += static_cast<index>(found.data()[at] != sum);
+      wrong += static_cast<index>(found[at] != sum);
     }
     EXPECT_EQ(wrong, 0) << "edge " << static_cast<int>(edge);
   }
