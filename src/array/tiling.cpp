@@ -44,7 +44,7 @@ bool is_input(const operand& each) noexcept {
   return each.mode != access_mode::overwrite || !view_of(*each.array).fills_cover;
 }
 
-void run_one(const tile_job& job, index number, const tile& part) {
+void run_one(const tile_job& job, index number, const tile_slices& part) {
   const bool was_in_tile = std::exchange(is_in_tile, true);
   const finally done([&] { is_in_tile = was_in_tile; });
   job.run(number, part.operands);
@@ -56,7 +56,7 @@ void run_overlapped(const tile_job& job, const place& at, source_line where) {
   held.hold(job.whole, at);
   const queue& on = *at.queue();
   const place uploads = twin::stream(on.device().service_queue());
-  std::vector<tile> tiles;
+  std::vector<tile_slices> tiles;
   for (index i = 0; i < job.count; ++i) {
     send(tiles.emplace_back(job.tile_at(i)).operands, is_input, uploads, where);
   }
@@ -92,10 +92,11 @@ void make_room_for_tiles(std::span<const operand> operands, const place& at, sou
 
 void run_streamed(const tile_job& job, const place& at, source_line where) {
   tile_pipeline pipeline(tiling::streamed, job.whole, at, where);
-  tile next = job.tile_at(0);
+  tile_slices next = job.tile_at(0);
   pipeline.upload(next);
   for (index i = 0; i < job.count; ++i) {
-    tile current = std::exchange(next, i + 1 < job.count ? job.tile_at(i + 1) : tile());
+    tile_slices current =
+        std::exchange(next, i + 1 < job.count ? job.tile_at(i + 1) : tile_slices());
     run_one(job, i, current);
     pipeline.advance(std::move(current), next);
   }
@@ -215,11 +216,11 @@ tile_pipeline::tile_pipeline(tiling kind, std::span<const operand> whole, place 
   if (kind == tiling::streamed) make_room_for_tiles(whole, at_, where);
 }
 
-void tile_pipeline::upload(const tile& next) const {
+void tile_pipeline::upload(const tile_slices& next) const {
   send(next.operands, is_input, uploads_, where_);
 }
 
-void tile_pipeline::advance(tile enqueued, const tile& next) {
+void tile_pipeline::advance(tile_slices enqueued, const tile_slices& next) {
   running_.push_back(at_.queue()->marked_fence());
   if (kind_ == tiling::streamed && running_.size() > lead) {
     running_.front().wait();

@@ -64,7 +64,7 @@ class tile_grid {
   index size_ = 1;
 };
 
-struct tile {
+struct tile_slices {
   std::vector<operand> operands;
   /// False if the next tile writes the same elements again, so that they need not go down yet.
   bool is_final = true;
@@ -76,10 +76,10 @@ class tile_pipeline {
   tile_pipeline(tiling kind, std::span<const operand> whole, place at, source_line where);
 
   /// Starts to send the first tile's inputs.
-  void upload(const struct tile& next) const;
+  void upload(const tile_slices& next) const;
 
   /// After a tile's work has been enqueued: sends the next one's inputs, and earlier results.
-  void advance(struct tile enqueued, const struct tile& next);
+  void advance(tile_slices enqueued, const tile_slices& next);
 
   /// Starts to send the last results.
   void finish();
@@ -90,7 +90,7 @@ class tile_pipeline {
   place uploads_;
   source_line where_;
   std::deque<fence> running_;
-  struct tile last_;
+  tile_slices last_;
 };
 
 struct tile_job {
@@ -99,7 +99,7 @@ struct tile_job {
       whole;  ///< What the terms are for. Arrays of the job's own may be absent.
   index count;
   /// The slices that a tile uses. It may be asked more than once, and ahead of time.
-  std::function<struct tile(index number)> tile_at;
+  std::function<tile_slices(index number)> tile_at;
   /// Enqueues one tile's work at the place, through `run_operation`. Tiles run in order.
   std::function<void(index number, std::span<const operand> slices)> run;
 };

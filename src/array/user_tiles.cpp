@@ -47,8 +47,8 @@ class banded_arrays {
     return {begin, end, std::min(halo_, begin), std::min(halo_, rows_ - end), at};
   }
 
-  [[nodiscard]] tile cut(const twin::tile_info& rows) const {
-    tile part;
+  [[nodiscard]] tile_slices cut(const twin::tile_info& rows) const {
+    tile_slices part;
     for (std::size_t i = 0; i < arrays_.size(); ++i) {
       const auto& [array, mode] = arrays_[i];
       const bool has_halo = mode == access_mode::read;
@@ -117,7 +117,7 @@ class tile_share {
       body(rows, slices);
     }
     next_ = rows.end();
-    tile enqueued = std::exchange(current_, cut_next());
+    tile_slices enqueued = std::exchange(current_, cut_next());
     if (!pipeline_) return;
     pipeline_->advance(std::move(enqueued), current_);
     if (is_done()) pipeline_->finish();
@@ -127,15 +127,17 @@ class tile_share {
   [[nodiscard]] twin::tile_info next_rows() const noexcept {
     return arrays_->describe(next_, std::min(next_ + step_, end_), at_);
   }
-  [[nodiscard]] tile cut_next() const { return is_done() ? tile() : arrays_->cut(next_rows()); }
+  [[nodiscard]] tile_slices cut_next() const {
+    return is_done() ? tile_slices() : arrays_->cut(next_rows());
+  }
 
   const banded_arrays* arrays_;
   place at_;
   index next_;
   index end_;
   index step_ = 0;
-  tile all_;
-  tile current_;
+  tile_slices all_;
+  tile_slices current_;
   held_operands held_;
   std::optional<tile_pipeline> pipeline_;
 };

@@ -52,7 +52,8 @@ bool with_tiles(const op_call& call, expression& work, const tile_terms& terms,
 }
 
 void run_each(const op_call& call, const expression& work, const tile_terms& terms, index count,
-              std::function<tile(index)> tile_at, std::function<void(index, slice_list)> run) {
+              std::function<tile_slices(index)> tile_at,
+              std::function<void(index, slice_list)> run) {
   run_tiles(terms, {call.operation, operands_of(work), count, std::move(tile_at), std::move(run)},
             call.at, call.where);
 }
@@ -96,7 +97,8 @@ void run_whole_results(const op_call& call, const expression& work, const reduct
                        const tile_terms& terms, const expression_tiles& tiles,
                        decltype(&reduce_on_cpu) kernel) {
   run_each(
-      call, work, terms, tiles.size(), [&](index number) { return tile{tiles.slices(number)}; },
+      call, work, terms, tiles.size(),
+      [&](index number) { return tile_slices{tiles.slices(number)}; },
       [&](index number, slice_list slices) {
         run_operation(call.operation, slices, call.at, call.where, [&](scope_list scopes) {
           kernel(call, job_of_tile(work, step, tiles[number], scopes));
@@ -116,7 +118,7 @@ void reduce_in_parts(const op_call& call, const expression& work, const reductio
   const auto tile_at = [&](index number) {
     std::vector<operand> slices = tiles.slices(number);
     if (!tiles.ends_group(number)) slices.pop_back();
-    return tile{std::move(slices)};
+    return tile_slices{std::move(slices)};
   };
   run_each(call, work, terms, tiles.size(), tile_at, [&](index number, slice_list slices) {
     const box part = tiles[number];
@@ -177,8 +179,8 @@ void scan_in_parts(const op_call& call, const expression& work, const reduction_
     combine(total, before, slice_along(own, axis, range(length - 1, length)));
   };
   run_each(
-      call, work, terms, tiles.size(), [&](index number) { return tile{tiles.slices(number)}; },
-      run);
+      call, work, terms, tiles.size(),
+      [&](index number) { return tile_slices{tiles.slices(number)}; }, run);
 }
 
 }  // namespace
@@ -193,7 +195,7 @@ bool map_in_tiles(const op_call& call, expression& work, const axis_order& order
   const tile_request request{.order = order, .bytes = terms.bytes, .budget = budget_at(call.at)};
   return with_tiles(call, work, terms, request, [&](const expression_tiles& tiles) {
     const auto tile_at = [&](index number) {
-      return tile{tiles.slices(number), !tiles.is_written_again(number)};
+      return tile_slices{tiles.slices(number), !tiles.is_written_again(number)};
     };
     run_each(call, work, terms, tiles.size(), tile_at, [&](index number, slice_list slices) {
       run_operation(call.operation, slices, call.at, call.where, [&](scope_list scopes) {

@@ -130,8 +130,8 @@ class tiled_filter {
   }
 
   /// Its operands are the pieces of the input, then the output, then the windows.
-  [[nodiscard]] struct tile tile_of(const box& points) const {
-    struct tile made;
+  [[nodiscard]] tile_slices tile_of(const box& points) const {
+    tile_slices made;
     for (const halo::piece& each : halo_.pieces_of(halo_.around(points))) {
       made.operands.push_back({part_of(from(), each.source.lo, each.source.hi)});
     }

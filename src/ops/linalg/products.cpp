@@ -101,7 +101,7 @@ void update_in_tiles(const tile_terms& terms, const update& factors,
       each.array = packed(how, each.array, natural_order(y->elements));
   }
   const auto tile_of = [&](const box& points) {
-    struct tile made{whole};
+    tile_slices made{whole};
     for (operand& each : made.operands) {
       if (each.array->elements.rank > 0) each.array = part_of(each.array, points.lo, points.hi);
     }

@@ -167,7 +167,7 @@ class stack_parts {
     return slice(whole_[i].array, selectors);
   }
 
-  [[nodiscard]] struct tile tile_of(const box& points) const {
+  [[nodiscard]] tile_slices tile_of(const box& points) const {
     return {{{part(0, points)}, {part(1, points)}, {part(2, points), access_mode::overwrite}}};
   }
 

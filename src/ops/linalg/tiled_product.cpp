@@ -62,7 +62,7 @@ class product_parts {
 
   [[nodiscard]] const box& points() const noexcept { return points_; }
 
-  [[nodiscard]] struct tile tile_of(const box& block) const {
+  [[nodiscard]] tile_slices tile_of(const box& block) const {
     const bool adds = block.lo[inner_axis] > 0;
     return {{{part(0, block)},
              {part(1, block)},
