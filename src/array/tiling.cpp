@@ -22,6 +22,10 @@ constexpr index least_overlapped_tile = 8 * MiB;
 constexpr index least_upload_to_hide = 16 * MiB;
 static_assert(overlapped_tiles < use_list::most_tiles);
 
+/// Results stay on the device until the pass has to evict, as the next pass may use them. From this
+/// size on, too few could stay to be worth leaving one direction of the link idle meanwhile.
+constexpr index budgets_to_send_all_down = 2;
+
 /// The host runs this many tiles ahead of the device.
 constexpr std::size_t lead = 2;
 
@@ -212,8 +216,11 @@ tile_pipeline::tile_pipeline(tiling kind, std::span<const operand> whole, place 
     : kind_(kind),
       at_(std::move(at)),
       uploads_(twin::stream(at_.queue()->device().service_queue())),
-      where_(where) {
-  if (kind == tiling::streamed) make_room_for_tiles(whole, at_, where);
+      where_(where),
+      evictions_(memory_owner(at_)->evictions) {
+  if (kind != tiling::streamed) return;
+  make_room_for_tiles(whole, at_, where);
+  sends_all_down_ = footprint(whole) >= budgets_to_send_all_down * capacity_of(*memory_owner(at_));
 }
 
 void tile_pipeline::upload(const tile_slices& next) const {
@@ -238,8 +245,10 @@ void tile_pipeline::finish() {
     const storage_view& view = view_of(*each.array);
     return each.mode != access_mode::read && view.owner->cost_on(device, view.cover).is_part;
   };
-  if (kind_ == tiling::streamed && last_.is_final)
+  const index before = std::exchange(evictions_, device.evictions);
+  if (kind_ == tiling::streamed && last_.is_final && (sends_all_down_ || evictions_ != before)) {
     send(last_.operands, must_leave, twin::host, where_);
+  }
   last_ = {};
 }
 

@@ -17,7 +17,7 @@ namespace twin::detail {
 enum class tiling : std::uint8_t {
   none,
   overlapped,  ///< The operands fit, but much must first go up. The results stay on the device.
-  streamed,    ///< They do not fit. Each tile's results go down while the next is computed.
+  streamed,    ///< They do not fit. Results that must leave go down while later tiles are computed.
 };
 
 struct tile_terms {
@@ -89,6 +89,8 @@ class tile_pipeline {
   place at_;
   place uploads_;
   source_line where_;
+  bool sends_all_down_ = false;
+  index evictions_;  ///< The device's, when results were last considered.
   std::deque<fence> running_;
   tile_slices last_;
 };

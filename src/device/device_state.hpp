@@ -58,6 +58,7 @@ class device_state {
   std::atomic<index> budget{0};
   std::atomic<index> bytes_in_use{0};
   std::atomic<int> waiting_frees{0};  ///< Threads that will give memory back once its work is done.
+  std::atomic<index> evictions{0};
   std::mutex eviction_mutex;
   deferred_frees deferred;
   memory_source source;

@@ -71,6 +71,7 @@ void allocate_with_eviction(const queue& on, index bytes, const demand& need,
       if (try_allocate(device, bytes, allocate) == outcome::allocated) return;
       fail_to_allocate(device, bytes);
     }
+    ++device.evictions;
     // The budget holds on the device itself only if the new memory comes after the old has gone.
     freed = *evicted;
     on.follow(freed);

@@ -57,6 +57,18 @@ TEST_P(tiles, a_kernel_covers_an_array_of_three_budgets_and_each_byte_goes_up_on
   }
 }
 
+TEST_P(tiles, a_second_pass_in_place_over_a_little_too_much_moves_only_a_part_each_way) {
+  const small_device small(gpu());
+  const index width = small.page() / 16;
+  const auto a = counted_at(host, twin::shape(small.budget() / 8 * 9 / int_size / width, width));
+  twin::for_each_tile(add_one, inout(a));
+  meter traffic;
+  twin::for_each_tile(add_one, inout(a));
+  const auto [up, down, across] = traffic.take();
+  EXPECT_LT(std::max(up, down), a.size() * int_size / 2);
+  EXPECT_TRUE(a.to_vector() == counting(a.size(), 2));
+}
+
 TEST_P(tiles, inputs_have_halos_which_do_not_go_up_twice) {
   const small_device small(gpu());
   const index width = small.page() / 16;

@@ -13,6 +13,10 @@ namespace {
 /// An eviction hands its page straight to the next `map`, which saves making and clearing one.
 constexpr std::size_t most_spare_frames = 2;
 
+/// Pages would otherwise fill the card, and leave nothing for loading kernels, for the vendor's
+/// libraries or for the program.
+constexpr std::size_t most_headroom = 1024 * MiB;
+
 }  // namespace
 
 cuda_addresses::cuda_addresses(backend& gpu, int ordinal) : gpu_(&gpu) {
@@ -55,6 +59,10 @@ cuda_addresses::frame cuda_addresses::take(index bytes) {
       return found;
     }
   }
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(*gpu_, cudaMemGetInfo(&free, &total), "allocating a page");
+  if (free < unsigned_size(bytes) + std::min(total / 16, most_headroom)) return {};
   frame made{0, bytes};
   const CUresult status =
       driver().create_memory(&made.handle, unsigned_size(bytes), &properties_, 0);
