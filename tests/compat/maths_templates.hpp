@@ -24,6 +24,11 @@ inline void use_every_function() {
   ignore(a && a, a || a, +a, ~a, !a, twin::half(1) + out, twin::bfloat16(1) * out);
 }
 
+inline void use_read_only_arrays(const twin::matrix<const std::uint32_t>& a,
+                                 const twin::vector<const twin::half>& b) {
+  ignore(a + a, twin::sqrt(b), twin::sum(a, twin::axis{0}), twin::take(b, a), twin::argsort(b));
+}
+
 inline void use_every_reduction() {
   const twin::matrix<float> a;
   const twin::axis rows{0};

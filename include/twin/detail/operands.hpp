@@ -34,7 +34,8 @@ concept any_array = requires { typename array_in<X>; };
 /// The untyped handle, under the type that the maths takes the elements for.
 template <class T, int Rank>
 decltype(auto) numbers_of(const array<T, Rank>& values) {
-  if constexpr (number_type_of<T> == type_of<T>) {
+  using plain = std::remove_cv_t<T>;  // To nvcc 13, `type_of` a const type is no constant here.
+  if constexpr (number_type_of<plain> == type_of<plain>) {
     return values.ref();
   } else {
     return retyped(values.ref(), number_type_of<T>);
