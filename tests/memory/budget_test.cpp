@@ -32,7 +32,7 @@ class budget : public on_every_device {
 
   static std::string refusal_of(index bytes) {
     try {
-      filled(bytes, 1, gpu());
+      twin::vector<char>(bytes).overwrite(gpu()).close();
     } catch (const twin::out_of_memory& refusal) {
       return refusal.what();
     }
