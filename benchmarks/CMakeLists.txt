@@ -100,7 +100,8 @@ target_sources(twin_bench PRIVATE filters.cpp)
 
 # Arrays larger than the device, and transfers hidden behind the work
 if(twin_with_cuda)
-  target_sources(twin_bench PRIVATE large/overlap.cu large/streaming.cpp large/residency.cpp)
+  target_sources(twin_bench PRIVATE
+    large/float_product.cpp large/overlap.cu large/residency.cpp large/streaming.cpp)
 endif()
 
 # Files

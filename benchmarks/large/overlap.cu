@@ -3,13 +3,13 @@
 #include <array>
 #include <cmath>
 #include <cstring>
-#include <twin/tiles.hpp>
 #include <twin/twin.hpp>
 
 #include "harness/bench.hpp"
 #include "harness/cuda.hpp"
+#include "large/float_product.hpp"
 #include "large/values.hpp"
-#include "linalg/cublas.hpp"
+#include "linalg/operands.hpp"
 
 namespace bench::large {
 
@@ -191,16 +191,15 @@ result product(round_trip& trip) {
   check(
       cudaMemcpy(on_gpu.get(), weights.data(), weights.size() * sizeof(float), cudaMemcpyDefault));
   check(cudaDeviceSynchronize());
-  const std::array handles{linalg::cublas_handle(trip.streams[0].get()),
-                           linalg::cublas_handle(trip.streams[1].get()),
-                           linalg::cublas_handle(trip.streams[2].get())};
+  const std::array products{cublas_on(trip.streams[0].get()), cublas_on(trip.streams[1].get()),
+                            cublas_on(trip.streams[2].get())};
   std::vector<float> by_columns(weights.size());
   for_each(width * width, [&](index i) { by_columns[i] = weights[i % width * width + i / width]; });
   return trip.compare(
       {.name = "overlap/product", .title = "The same through dot with 2048 x 2048 float32"},
       [&] { twin::dot_into(trip.y, trip.x, w); },
       [&](const float* x, float* y, index rows, std::size_t s) {
-        linalg::cublas_product<float>(handles[s].get(), rows, width, width, x, on_gpu.get(), y);
+        products[s](rows, width, x, on_gpu.get(), y);
       },
       [&](const float* x, index j) {
         double sum = 0;

@@ -19,10 +19,10 @@ struct tile_options {
   index halo = 0;
 
   /// The places that share the tiles, each on a device of its own. If none, the current place.
-  std::vector<place> at{};
+  std::vector<place> at = std::vector<place>();
 
   /// By default the first array's slowest axis: 0, or -1 if it is column-major.
-  std::optional<int> axis{};
+  std::optional<int> axis = std::nullopt;
 
   /// The most rows in a tile. With 0 the library chooses.
   index most_rows = 0;
@@ -83,6 +83,19 @@ auto tile_view(const array_use<T, Rank, Mode>& /*whole*/, const access& scope) {
   return view_in<std::conditional_t<Mode == access_mode::read, const T, T>, Rank>(scope);
 }
 
+template <class Body, std::size_t... Each, class... Uses>
+void call_tile_body(Body& body, const tile_info& part, std::span<const tiled_array> arrays,
+                    std::span<const array_ref> slices, source_line where,
+                    std::index_sequence<Each...> /*all*/, const Uses&... uses) {
+  if constexpr (std::is_invocable_v<Body&, const tile_info&, typename Uses::view_type...>) {
+    with_tile_scopes(arrays, slices, part.place(), where, [&](std::span<const access> scopes) {
+      body(part, tile_view(uses, scopes[Each])...);
+    });
+  } else {
+    body(part, tile_slice(uses, slices[Each])...);
+  }
+}
+
 }  // namespace detail
 
 /// Cuts arrays, each given by `in`, `out` or `inout`, into bands of rows that fit on the device,
@@ -99,21 +112,10 @@ template <class Body, class... Uses>
   requires(sizeof...(Uses) > 0 && (detail::is_array_use<Uses> && ...))
 void for_each_tile(const tile_options& options, Body&& body, const Uses&... uses) {
   const std::array arrays{detail::tiled_array{uses.values.ref(), Uses::mode}...};
-  const auto run = [&]<std::size_t... Each>(const tile_info& part,
-                                            std::span<const detail::array_ref> slices,
-                                            std::index_sequence<Each...> /*all*/) {
-    if constexpr (std::is_invocable_v<Body&, const tile_info&, typename Uses::view_type...>) {
-      detail::with_tile_scopes(arrays, slices, part.place(), options.where,
-                               [&](std::span<const detail::access> scopes) {
-                                 body(part, detail::tile_view(uses, scopes[Each])...);
-                               });
-    } else {
-      body(part, detail::tile_slice(uses, slices[Each])...);
-    }
-  };
   detail::for_each_tile(options, arrays,
                         [&](const tile_info& part, std::span<const detail::array_ref> slices) {
-                          run(part, slices, std::index_sequence_for<Uses...>());
+                          detail::call_tile_body(body, part, arrays, slices, options.where,
+                                                 std::index_sequence_for<Uses...>(), uses...);
                         });
 }
 
@@ -121,7 +123,9 @@ void for_each_tile(const tile_options& options, Body&& body, const Uses&... uses
 template <class Body, class First, class... Uses>
   requires(detail::is_array_use<First> && (detail::is_array_use<Uses> && ...))
 void for_each_tile(Body&& body, const First& first, const Uses&... uses) {
-  for_each_tile({.where = first.where}, std::forward<Body>(body), first, uses...);
+  tile_options options;
+  options.where = first.where;
+  for_each_tile(options, std::forward<Body>(body), first, uses...);
 }
 
 }  // namespace twin

@@ -45,8 +45,8 @@ inline void use_all(const twin::vector<int>& a, const twin::kernel& compiled, in
   twin::for_each_tile([](const twin::tile_info& /*rows*/, twin::view<const int, 1> /*part*/) {},
                       twin::in(a));
   twin::for_each_tile(
-      {.halo = 1}, [](const twin::tile_info& /*rows*/, const twin::vector<int>& /*part*/) {},
-      twin::out(a));
+      {.halo = 1, .most_rows = 2},
+      [](const twin::tile_info& /*rows*/, const twin::vector<int>& /*part*/) {}, twin::out(a));
   a.adopt(memory, twin::host, [](int* /*data*/) {});
 }
 
