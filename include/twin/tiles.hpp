@@ -15,6 +15,7 @@ namespace twin {
 
 /// How `for_each_tile` cuts its arrays. A row is one index of `axis`.
 struct tile_options {
+  // NOLINTBEGIN(readability-redundant-member-init): callers may omit any member with no warning
   /// The rows on each side of a tile that its `in` arrays have too.
   index halo = 0;
 
@@ -28,6 +29,7 @@ struct tile_options {
   index most_rows = 0;
 
   source_line where = source_line();
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 /// The rows from `begin()` up to `end()` of each array, and where to work on them.

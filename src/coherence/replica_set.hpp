@@ -25,8 +25,8 @@ struct replica {
   int holds = 0;              ///< While there are any, its memory keeps its address.
   std::uint64_t last_used = 0;
   bool is_window = false;
-  box window{};                   ///< The only elements that a window can hold.
-  std::vector<box> held_parts{};  ///< Those of the holds that keep only some of its pages.
+  box window{};                 ///< The only elements that a window can hold.
+  std::vector<box> held_parts;  ///< Those of the holds that keep only some of its pages.
 
   [[nodiscard]] bool is_paged() const noexcept { return memory && memory->pages() != nullptr; }
   [[nodiscard]] bool is_partial() const noexcept { return is_window || is_paged(); }
