@@ -5,6 +5,7 @@
 
 #include "array/held_operands.hpp"
 #include "array/reservation.hpp"
+#include "base/finally.hpp"
 #include "base/fixed_list.hpp"
 #include "base/text.hpp"
 #include "coherence/storage.hpp"
@@ -113,6 +114,8 @@ void run_in_users_scopes(std::span<const operand> operands, const place& at, sou
                          const enqueue_kernel& enqueue) {
   run_in(nullptr, operands, at, where, [&](auto& scopes) {
     for (access& each : scopes) each.commit();
+    // Checked mode would take back what a scope that is abandoned has written.
+    const finally done([&] { std::ranges::for_each(scopes, &access::close); });
     enqueue(scopes);
   });
 }
