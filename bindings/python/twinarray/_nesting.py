@@ -11,9 +11,9 @@ import numpy as np
 PLAIN = (int, float, complex, np.generic, str, bytes, type, np.dtype, range, slice, type(None))
 
 
-def _is_flat_and_plain(values: list[Any] | tuple[Any, ...]) -> bool:
-    """Looks at each type once, so that a long list of numbers costs less than converting it."""
-    return all(issubclass(kind, PLAIN) for kind in set(map(type, values)))
+def are_all(values: list[Any] | tuple[Any, ...], kind: type | tuple[type, ...]) -> bool:
+    """Looks at each type once, so that a long list costs less than converting it."""
+    return all(issubclass(each, kind) for each in set(map(type, values)))
 
 
 def leaves(value: Any) -> Iterator[Any]:
@@ -21,7 +21,7 @@ def leaves(value: Any) -> Iterator[Any]:
     if not isinstance(value, list | tuple):
         if not isinstance(value, PLAIN):
             yield value
-    elif not _is_flat_and_plain(value):
+    elif not are_all(value, PLAIN):
         for each in value:
             yield from leaves(each)
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core, _creation, _indexing, _on_host
+from . import _core, _creation, _indexing, _nesting, _on_host
 from ._base import Array
 from ._dtypes import is_numeric
 from ._errors import ShapeError
@@ -28,10 +28,10 @@ def transpose(a: ArrayLike, /, *, place: PlaceLike | None = None) -> Array:
 
 
 def _parts(arrays: Iterable[ArrayLike], name: str) -> list[Array]:
-    parts = [_creation.asarray(each) for each in arrays]
+    parts: list[Any] = list(arrays)
     if not parts:
         raise ShapeError(f"{name}: there is no array to join")
-    return parts
+    return parts if _nesting.are_all(parts, Array) else [_creation.asarray(each) for each in parts]
 
 
 def concatenate(

@@ -55,6 +55,8 @@ def _is_tensor(value: object) -> bool:
 def converted(value: Any, dtype: DType | None = None) -> Array:
     """Anything that `numpy.asarray` makes numbers of. A list of arrays is stacked."""
     if isinstance(value, list | tuple) and _nesting.holds(value, Array):
+        if dtype is None and _nesting.are_all(value, Array):
+            return _core.stack(value, 0, None)
         return _rearranging.stack([converted(each, dtype) for each in value])
     if not isinstance(value, Array) and not _is_tensor(value):
         value = _foreign.as_numpy(value, dtype)

@@ -11,6 +11,7 @@ from .. import (
     _core,
     _creation,
     _indexing,
+    _nesting,
     _on_host,
     _ranges,
     _rearranging,
@@ -41,8 +42,10 @@ triu = makes(np.triu, 1)(lambda m, k=0: _rearranging.triu(m, k))
 
 def _parts(arrays: Any, dtype: Any, casting: Any = "same_kind") -> list[Array]:
     require(hasattr(arrays, "__getitem__"))
-    parts = [as_array(each) for each in arrays]
-    require(all(is_numeric(each.dtype) for each in parts))
+    parts = list(arrays)
+    if not _nesting.are_all(parts, Array):
+        parts = [as_array(each) for each in parts]
+    require(all(map(is_numeric, {each.dtype for each in parts})))
     if dtype is None:
         require(casting in ("safe", "same_kind", "unsafe"))
         return parts
