@@ -114,15 +114,21 @@ def accumulate(
     return _reductions.accumulate(name, array, axis, dtype=dtype, out=out)
 
 
-def _mean_where(
+def mean_where(
     array: Array, axis: Axis, where: Any, out: Array | None = None, keepdims: bool = False
 ) -> Array:
     wanted = _reductions.ROWS["mean"].result_type(array)
-    if wanted is None:
+    if wanted is None or not array.ndim:
         raise NoDeviceVersionError
-    mask = _core.broadcast_to(_outputs.mask_of(where), array.shape)
-    total = reduce(np.add, array, axis, np.result_type(wanted, np.float64), None, keepdims, 0, mask)
-    count = _reductions.reduce("count_nonzero", mask, axis, keepdims=keepdims)
+    mask = _outputs.mask_of(where)
+    mask = mask if mask.shape == array.shape else _core.broadcast_to(mask, array.shape)
+    axes = None if axis is None else axes_of(axis, array.ndim)
+    terms = _ufuncs.run(_core.functions["where"], (mask, array, 0))
+    wide = np.promote_types(wanted, np.float64)
+    total, count = (
+        _core.reduce(_reductions.ROWS[name], each, axes, bool(keepdims), dtype, 0.0, None, None)
+        for name, each, dtype in (("sum", terms, wide), ("count_nonzero", mask, None))
+    )
     return _outputs.deliver(_casts.cast(total / count, wanted, None), out, "unsafe")
 
 
@@ -143,5 +149,5 @@ def reduce_by_name(name: str, array: Array, axis: Axis, **options: Any) -> Array
             if ufunc is not None:
                 return reduce(ufunc, array, axis, **plain)
             if name == "mean" and plain.keys() <= {"where", "out", "keepdims"}:
-                return _mean_where(array, axis, **plain)
+                return mean_where(array, axis, **plain)
     return _reductions.reduce(name, array, axis, **given)

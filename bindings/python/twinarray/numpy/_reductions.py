@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import _creation, _rearranging, _reductions, _ufunc_methods, _ufuncs
 from .._base import Array
-from .._dtypes import is_inexact, is_ordered
+from .._dtypes import is_inexact, is_numeric, is_ordered
 from .._operands import Axis, axis_of
 from .._ufunc_methods import ABSENT
 from ._dispatch import maths, require
@@ -129,15 +129,25 @@ def _is_number(a: Array) -> Array:
     return _ufuncs.apply(np.equal, a, a)
 
 
-def _total_of_numbers(model: Any, name: str) -> Any:
+def _total_of_numbers(model: Any, name: str, identity: int) -> Any:
     @maths(model)
     def function(
         a: Array, axis: Axis = None, dtype: Any = None, *, keepdims: bool = False
     ) -> Array:
+        if dtype is None and is_inexact(a.dtype):
+            return reduce(name, choose_by(_is_number(a), a, identity), axis, keepdims=keepdims)
         where = _is_number(a) if is_inexact(a.dtype) else True
         return reduce(name, a, axis, dtype=dtype, keepdims=keepdims, where=where)
 
     return function
+
+
+@maths(np.nanmean)
+def nanmean(a: Array, axis: Axis = None, dtype: Any = None, *, keepdims: bool = False) -> Array:
+    where = _is_number(a) if is_inexact(a.dtype) else True
+    if where is not True and dtype is None and a.ndim and is_numeric(a.dtype):
+        return _ufunc_methods.mean_where(a, axis, where, keepdims=keepdims)
+    return reduce("mean", a, axis, dtype=dtype, keepdims=keepdims, where=where)
 
 
 def _running_over_numbers(model: Any, name: str, identity: int) -> Any:
@@ -162,9 +172,8 @@ def _extreme_of_numbers(model: Any, name: str, neutral: float) -> Any:
     return function
 
 
-nansum = _total_of_numbers(np.nansum, "sum")
-nanprod = _total_of_numbers(np.nanprod, "prod")
-nanmean = _total_of_numbers(np.nanmean, "mean")
+nansum = _total_of_numbers(np.nansum, "sum", 0)
+nanprod = _total_of_numbers(np.nanprod, "prod", 1)
 nancumsum = _running_over_numbers(np.nancumsum, "cumsum", 0)
 nancumprod = _running_over_numbers(np.nancumprod, "cumprod", 1)
 nanmin = _extreme_of_numbers(np.nanmin, "min", math.inf)
