@@ -9,11 +9,12 @@ import warnings
 import numpy
 import pytest
 import random_calls
-from enumeration import nothing_comes_down, small_values
+from enumeration import assert_matches, nothing_comes_down, small_values
 from expressions import assert_same, evaluate, on_device
 
 import twinarray
 import twinarray.numpy as np
+from twinarray import _ufunc_scatters
 from twinarray.numpy import _convolution
 
 CALLS = 60 * int(os.environ.get("TWIN_TEST_ROUNDS", "1"))
@@ -48,6 +49,76 @@ def test_a_convolution_of_several_batches_joins_them(monkeypatch, mode):
     with nothing_comes_down():
         actual = np.convolve(np.asarray(a), v, mode)
     assert_same(actual, numpy.convolve(a, v, mode), mode)
+
+
+@pytest.mark.parametrize("dtype, width", [("f8", 32), ("f8", 161), ("f4", 129), ("f2", 129)])
+def test_a_convolution_in_pieces_keeps_each_odd_value_to_its_own_sums(
+    monkeypatch, device, dtype, width
+):
+    monkeypatch.setattr(_convolution, "_FEWEST_SUMS", 1)
+    rng = numpy.random.default_rng(width)
+    a, v = (rng.integers(-3, 4, n).astype(dtype) for n in (1500, width))
+    a[[400, 700, 710]] = numpy.nan, numpy.inf, -numpy.inf
+    a[1100:1400] = -0.0
+    for name in ("convolve", "correlate"):
+        for mode in ("full", "same", "valid"):
+            for pair in ((a, v), (abs(v), a)):
+                with twinarray.use(device):
+                    actual = getattr(np, name)(*map(np.asarray, pair), mode)
+                assert_matches(actual, getattr(numpy, name)(*pair, mode), note=f"{name} {mode}")
+
+
+def test_a_convolution_in_pieces_keeps_a_tiny_weight_apart_from_its_mirror_image(monkeypatch):
+    monkeypatch.setattr(_convolution, "_FEWEST_SUMS", 1)
+    a, v = numpy.zeros(99), numpy.ones(33)
+    a[50], v[0], v[-1] = 1, 1e-30, 0
+    assert_matches(np.convolve(np.asarray(a), v), numpy.convolve(a, v))
+
+
+def test_a_convolution_in_pieces_has_the_bits_of_the_cpus(device):
+    rng = numpy.random.default_rng(1)
+    a, v = rng.normal(size=_convolution._FEWEST_SUMS), rng.normal(size=97)
+    with twinarray.use(device):
+        actual = np.convolve(np.asarray(a), v)
+    with twinarray.use("cpu"):
+        assert_matches(actual, np.convolve(np.asarray(a), v).numpy())
+    assert_same(actual, numpy.convolve(a, v), "full")
+
+
+def test_a_graph_cannot_keep_the_weights_of_a_convolution_in_pieces():
+    a, v = np.ones(_convolution._FEWEST_SUMS), np.asarray(numpy.ones(32))
+    v.prefetch()
+    with pytest.raises(twinarray.AccessError, match="cannot capture"):
+        twinarray.Graph(lambda: np.convolve(a, v))
+
+
+@pytest.mark.parametrize("dtype", ["f8", "i4", "?"])
+@pytest.mark.parametrize("name", ["maximum", "minimum"])
+def test_a_sample_thins_out_candidates_and_changes_no_extreme(monkeypatch, device, name, dtype):
+    rng = numpy.random.default_rng(2)
+    start, values = rng.normal(0, 9, (7, 2)), rng.normal(0, 9, (2000, 2))
+    picks = rng.integers(-6, 0, len(values))
+    if dtype == "f8":
+        values[picks == -1] = rng.choice([0.0, -0.0], ((picks == -1).sum(), 2))
+        start[-1], start[2, 0], values[1001, 1] = (99, -99), numpy.nan, numpy.nan
+    start, values = (x > 25 if dtype == "?" else x.astype(dtype) for x in (start, values))
+    with twinarray.use(device):
+        sorted_whole, thinned = np.array(start), np.array(start)
+        getattr(np, name).at(sorted_whole, picks, values)
+        monkeypatch.setattr(_ufunc_scatters, "_MANY_CANDIDATES", 1)
+        getattr(np, name).at(thinned, picks, values)
+    getattr(numpy, name).at(start, picks, values)
+    assert_matches(thinned, start, zero_signs=False)
+    assert_matches(thinned, sorted_whole.numpy())
+
+
+@pytest.mark.parametrize("points", [[0, 1], [0, 0, 1, 2], [0, 1, 1, 2, 2], [-numpy.inf, 0, 1, 3]])
+def test_interp_agrees_at_ends_repeated_points_and_infinities(points):
+    x = numpy.array([numpy.nan, numpy.inf, -numpy.inf, *numpy.arange(-1, 4, 0.5)])
+    for values in ([3, -1, 4, 8, 0], [1, numpy.inf, numpy.inf, -0.0, numpy.nan]):
+        for ends in ((), (-7, 7)):
+            given = (points, values[: len(points)], *ends)
+            assert_matches(np.interp(np.asarray(x), *given), numpy.interp(x, *given))
 
 
 def test_a_few_long_windows_need_little_memory():

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import _core, _creation, _elementwise, _rearranging, _sorting, _ufuncs, _views
+from .. import _core, _creation, _rearranging, _ufuncs, _views
 from .._base import Array
 from .._dtypes import is_inexact, is_ordered
 from .._errors import ShapeError
@@ -84,8 +84,12 @@ def interp(x: Array, xp: Array, fp: Array, left: Any = None, right: Any = None) 
     require(xp.ndim == 1 and xp.shape == fp.shape and len(xp) > 1)
     require(all(is_ordered(each.dtype) for each in (x, xp, fp)))
     x, xp, fp = (each.astype(float, copy=False) for each in (x, xp, fp))
-    after = _elementwise.clip(_sorting.searchsorted(xp, x, "right"), 1, len(xp) - 1)
-    x0, x1, y0, y1 = (v.take(i, mode="clip") for v in (xp, fp) for i in (after - 1, after))
+    # A search of the inner points gives the number of a segment, even for an `x` beyond the ends.
+    segments = [_core.searchsorted(xp[1:-1], x, True, None)]
+    x0, x1, y0, y1 = (
+        _core.take(ends, segments, 0, _core.IndexMode.clip, None)
+        for ends in (xp, xp[1:], fp, fp[1:])
+    )
     slope = (y1 - y0) / (x1 - x0)
     # Beside an infinite value, one of these is not NaN.
     line = slope * (x - x0) + y0
