@@ -6,7 +6,7 @@
 #include "array/held_operands.hpp"
 #include "array/reservation.hpp"
 #include "base/finally.hpp"
-#include "base/fixed_list.hpp"
+#include "base/short_list.hpp"
 #include "base/text.hpp"
 #include "coherence/storage.hpp"
 #include "device/recording.hpp"
@@ -42,9 +42,10 @@ bool must_share(std::span<const operand> operands) noexcept {
 }
 
 /// With no name, the scopes are the user's own.
-template <class List, class Enqueue>
-void run_with(List& scopes, const char* name, std::span<const operand> operands, const place& at,
-              source_line where, const Enqueue& enqueue) {
+template <class Enqueue>
+void run_in(const char* name, std::span<const operand> operands, const place& at, source_line where,
+            const Enqueue& enqueue) {
+  short_list<access, most_operands> scopes(operands.size());
   try {
     {
       held_operands held;
@@ -63,37 +64,16 @@ void run_with(List& scopes, const char* name, std::span<const operand> operands,
           } else {
             scopes.emplace_back(access::abandonable(), each.array, each.mode, at, line);
           }
-          if (!outputs) continue;
-          const auto own = scopes.begin() + (&each - operands.data());
-          std::rotate(own, scopes.end() - 1, scopes.end());
+          access* const own = scopes.begin() + (&each - operands.data());
+          if (outputs && own != scopes.end() - 1) std::rotate(own, scopes.end() - 1, scopes.end());
         }
       }
     }
     enqueue(scopes);
   } catch (...) {
-    for (auto each = scopes.end(); each != scopes.begin();) (--each)->abandon();
+    for (access* each = scopes.end(); each != scopes.begin();) (--each)->abandon();
     throw;
   }
-}
-
-/// Calls `use` with an empty list, which takes no allocation for the usual `count`.
-template <class T, class Use>
-void with_list_of(std::size_t count, const Use& use) {
-  if (count <= most_operands) {
-    fixed_list<T, most_operands> list;
-    use(list);
-  } else {
-    std::vector<T> list;
-    list.reserve(count);
-    use(list);
-  }
-}
-
-template <class Enqueue>
-void run_in(const char* name, std::span<const operand> operands, const place& at, source_line where,
-            const Enqueue& enqueue) {
-  with_list_of<access>(operands.size(),
-                       [&](auto& scopes) { run_with(scopes, name, operands, at, where, enqueue); });
 }
 
 }  // namespace
@@ -127,30 +107,24 @@ void run_in_scopes(std::span<const kernel_operand> operands, const place& at, so
                    const enqueue_kernel& enqueue) {
   const auto enqueue_if_dense = [&](std::span<const access> scopes) {
     for (std::size_t i = 0; i < scopes.size(); ++i) {
-      // Wrapped memory can have gaps of its own, and only then are the strides not the view's.
+      // Wrapped memory can have gaps of its own.
       const array_ref& array = *operands[i].array;
-      if (scopes[i].elements().strides == array->elements.strides) continue;
       if (operands[i].as_pointer && !is_dense(scopes[i].elements(), array->layout)) {
         refuse_gaps(array, where);
       }
     }
     enqueue(scopes);
   };
-  with_list_of<operand>(operands.size(), [&](auto& list) {
-    for (const auto& [array, mode, as_pointer] : operands) {
-      if (as_pointer && !is_dense((*array)->elements, (*array)->layout)) refuse_gaps(*array, where);
-      // The caller keeps the arrays alive, and copies of these handles count nothing.
-      list.emplace_back(array_ref(array_ref(), array->get()), mode);
-    }
-    // Abandoning a scope would otherwise undo what another thread had written at the same place.
-    with_list_of<operand_reservation::use>(operands.size(), [&](auto& uses) {
-      for (const operand& each : list) {
-        uses.push_back({each.array.get(), each.mode != access_mode::read});
-      }
-      const operand_reservation reserved(uses);
-      run_in(nullptr, list, at, where, enqueue_if_dense);
-    });
-  });
+  short_list<operand, most_operands> list(operands.size());
+  short_list<operand_reservation::use, most_operands> uses(operands.size());
+  for (const auto& [array, mode, as_pointer] : operands) {
+    if (as_pointer && !is_dense((*array)->elements, (*array)->layout)) refuse_gaps(*array, where);
+    list.emplace_back(uncounted(*array), mode);
+    uses.emplace_back(array->get(), mode != access_mode::read);
+  }
+  // Abandoning a scope would otherwise undo what another thread had written at the same place.
+  const operand_reservation reserved(uses);
+  run_in(nullptr, list, at, where, enqueue_if_dense);
 }
 
 bool may_alias(const array_ref& a, const array_ref& b) noexcept {

@@ -16,6 +16,10 @@ struct operand {
   const source_line* named_at = nullptr;  ///< Where its transfers are charged, if not at the call.
 };
 
+/// A handle whose copies count nothing, for as long as the caller keeps `array`. It is for scopes:
+/// a slice of it would not keep the storage alive.
+inline array_ref uncounted(const array_ref& array) noexcept { return {array_ref(), array.get()}; }
+
 /// Whether an operation counts as one of the maths' launches.
 enum class pass_kind : std::uint8_t { maths, transfer };
 

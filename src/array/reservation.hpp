@@ -1,11 +1,10 @@
 #pragma once
 
-#include <forward_list>
 #include <initializer_list>
 #include <span>
 #include <vector>
 
-#include "base/inline_arena.hpp"
+#include "base/short_list.hpp"
 #include "coherence/storage.hpp"
 
 namespace twin::detail {
@@ -44,9 +43,11 @@ class operand_reservation {
  private:
   void take(std::span<const use> uses);
 
-  inline_arena<768> arena_;
-  std::pmr::vector<access_gate::reservation::part> parts_{&arena_};  ///< Grouped by storage.
-  std::pmr::forward_list<access_gate::reservation> held_{&arena_};
+  static constexpr std::size_t usual_uses = 16;
+
+  short_list<access_gate::reservation::part, usual_uses> parts_;  ///< Grouped by storage.
+  short_list<access_gate::reservation, usual_uses> held_;
+  bool is_outermost_ = false;
 };
 
 inline operand_reservation::use reading(const array_ref& array) noexcept { return {array.get()}; }

@@ -18,7 +18,7 @@ namespace twin::detail {
 }
 
 [[gnu::noinline]] void biased_mutex::count_read() noexcept {
-  const pthread_t self = pthread_self();
+  const thread_key self = this_thread_key();
   several_readers_ = reads_ > 0 && (several_readers_ || last_reader_ != self);
   last_reader_ = self;
   if (++reads_ < reads_to_admit_ && !several_readers_) return;

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <atomic>
 
+#include "base/process.hpp"
 #include "base/spin_mutex.hpp"
 #include "base/thread_record.hpp"
 
@@ -63,7 +62,7 @@ class biased_mutex {
   bool several_readers_ = false;
   int reads_ = 0;
   int reads_to_admit_ = 16;
-  pthread_t last_reader_{};
+  thread_key last_reader_{};
   std::atomic<const void*> admitted_{nullptr};  ///< Null, one thread's record, or `everyone()`.
 };
 

@@ -27,13 +27,17 @@ index checked_length(const range& part, index extent, int dimension) {
   return (part.end - part.begin + (forward ? -1 : 1)) / part.step + 1;
 }
 
+[[noreturn, gnu::noinline]] void refuse_size(index a, index b, const char* operation) {
+  fail<shape_error>("{}: the size overflows: {} times {} is more than memory can address",
+                    operation, a, b);
+}
+
 }  // namespace
 
 index checked_product(index a, index b, const char* operation) {
   index product = 0;
   if (__builtin_mul_overflow(a, b, &product) || product > largest_size || product < -largest_size) {
-    fail<shape_error>("{}: the size overflows: {} times {} is more than memory can address",
-                      operation, a, b);
+    refuse_size(a, b, operation);
   }
   return product;
 }

@@ -47,7 +47,8 @@ class ledger {
     return position;
   }
 
-  launch_tally& launches_at(source_line where) {
+  template <class Change>
+  void tally_launches(source_line where, const Change& change) noexcept try {
     std::pair wanted{where.file, where.line};
     if (launch_rows.size() >= ledger_snapshot::most_rows && !launch_rows.contains(wanted)) {
       wanted = {other_lines, 0};
@@ -56,7 +57,8 @@ class ledger {
     if (found == launch_rows.end()) {
       found = launch_rows.emplace(wanted, launch_row{{wanted.first, wanted.second}}).first;
     }
-    return found->second.tally;
+    change(found->second.tally);
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the work has been enqueued
   }
 
   void reset() {
@@ -122,16 +124,6 @@ ledger& the_ledger() {
   return *found;
 }
 
-template <class Change>
-void tally_launches(source_line where, const Change& change) noexcept {
-  auto& book = the_ledger();
-  const std::scoped_lock lock(book.mutex);
-  try {
-    change(book.launches_at(where));
-  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the work has been enqueued
-  }
-}
-
 }  // namespace
 
 std::uint64_t ledger_epoch() noexcept { return immortal<ledger>().epoch; }
@@ -174,6 +166,16 @@ void record_transfer(const origin& from, direction way, index bytes) noexcept {
   });
 }
 
+void record_swap(const origin& from, index bytes) noexcept {
+  auto& book = the_ledger();
+  const std::scoped_lock lock(book.mutex);
+  book.count(from, [&](transfer_stats& stats) {
+    stats.transfers += 2;
+    stats.bytes_to_device += bytes;
+    stats.bytes_to_host += bytes;
+  });
+}
+
 void record_wait(const origin& from) noexcept {
   auto& book = the_ledger();
   const std::scoped_lock lock(book.mutex);
@@ -187,13 +189,17 @@ launch_tally& launch_tally::operator+=(const launch_tally& more) noexcept {
 }
 
 void record_launch(source_line where) noexcept {
-  ++the_ledger().launches;
-  tally_launches(where, [](launch_tally& tally) { ++tally.count; });
+  auto& book = the_ledger();
+  const std::scoped_lock lock(book.mutex);
+  book.launches.store(book.launches.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  book.tally_launches(where, [](launch_tally& tally) { ++tally.count; });
 }
 
 void record_unfused(source_line where, unfused why) noexcept {
-  tally_launches(where,
-                 [&](launch_tally& tally) { ++tally.unfused[static_cast<std::size_t>(why)]; });
+  auto& book = the_ledger();
+  const std::scoped_lock lock(book.mutex);
+  book.tally_launches(where,
+                      [&](launch_tally& tally) { ++tally.unfused[static_cast<std::size_t>(why)]; });
 }
 
 void record_waste(const origin& from, waste what, index count, index bytes,

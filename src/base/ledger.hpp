@@ -74,8 +74,9 @@ struct kept_line {
   friend auto operator<=>(const kept_line&, const kept_line&) = default;
 };
 
-/// If the heap is full, these two count for the program and the storage, but not for the line.
+/// If the heap is full, these three count for the program and the storage, but not for the line.
 void record_transfer(const origin& from, direction way, index bytes) noexcept;
+void record_swap(const origin& from, index bytes) noexcept;  ///< A transfer each way.
 void record_wait(const origin& from) noexcept;
 
 /// One pass of the maths; a result that takes a pass of its own. Both are charged to no array.

@@ -66,7 +66,7 @@ struct thread_record::owner {
 };
 
 [[gnu::noinline]] thread_record* thread_record::enrol() noexcept {
-  const void* const self = __builtin_thread_pointer();
+  const void* const self = this_thread_key();
   if (own_record == nullptr && !thread_is_ending && can_fence_all_threads()) {
     thread_local const owner until_the_end;
     own_record = take_record(self);

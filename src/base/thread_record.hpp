@@ -4,6 +4,8 @@
 #include <atomic>
 #include <cstdint>
 
+#include "base/process.hpp"
+
 namespace twin::detail {
 
 /// Where a thread shows the others what it is using without a lock or a count. That takes only
@@ -19,7 +21,7 @@ struct alignas(64) thread_record {
   /// taken its entry in a small table. In a shared library a thread-local variable would cost a
   /// call, and the registers saved around it: a third of the time of a read.
   static thread_record* mine() noexcept {
-    const void* const self = __builtin_thread_pointer();
+    const void* const self = this_thread_key();
     thread_record* const found = entry_of(self).load(std::memory_order_acquire);
     const bool is_own = found != nullptr && found->thread.load(std::memory_order_relaxed) == self;
     return is_own ? found : nullptr;
@@ -32,7 +34,7 @@ struct alignas(64) thread_record {
   /// Makes `mine` null until the next `enrol`.
   static void hide() noexcept {
     thread_record* own = mine();
-    if (own != nullptr) entry_of(__builtin_thread_pointer()).compare_exchange_strong(own, nullptr);
+    if (own != nullptr) entry_of(this_thread_key()).compare_exchange_strong(own, nullptr);
   }
 
   /// The head of the list of all records.

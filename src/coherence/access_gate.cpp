@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/process.hpp"
-
 namespace twin::detail {
 
 access_gate::claim::claim(access_gate& gate, const box& region, extent how_much) noexcept
@@ -23,34 +21,16 @@ access_gate::claim::~claim() {
   gate_->changed_.notify_all();
 }
 
-access_gate::reservation::reservation(access_gate& gate, std::span<const part> parts)
-    : gate_(&gate), parts_(parts) {
-  lock held = gate.enter();
-  const auto is_taken = [&](const part& each) {
-    return gate.is_reserved(*each.region, each.writes);
+void access_gate::await_turn(lock& held, std::span<const reservation::part> parts) {
+  const auto is_taken = [&](const reservation::part& each) {
+    return is_reserved(*each.region, each.writes);
   };
-  while (gate.all_claimed_ || std::ranges::any_of(parts, is_taken)) gate.await_change(held);
-  next_ = std::exchange(gate.reservations_, this);
-}
-
-access_gate::reservation::~reservation() {
-  const lock held = gate_->enter();
-  reservation** link = &gate_->reservations_;
-  while (*link != this) link = &(*link)->next_;
-  *link = next_;
-  gate_->changed_.notify_all();
-}
-
-const access_gate::reservation* access_gate::reservations() noexcept {
-  // A forked child lacks the threads that made them.
-  const int now = process_generation();
-  if (std::exchange(generation_, now) != now) reservations_ = nullptr;
-  return reservations_;
+  while (all_claimed_ || std::ranges::any_of(parts, is_taken)) await_change(held);
 }
 
 bool access_gate::is_reserved(const box& region, bool writes) noexcept {
   for (const reservation* each = reservations(); each != nullptr; each = each->next_) {
-    if (each->thread_ == pthread_self()) continue;
+    if (each->thread_ == this_thread_key()) continue;
     for (const reservation::part& part : each->parts_) {
       if ((writes || part.writes) && part.region->overlaps(region)) return true;
     }
@@ -81,7 +61,7 @@ void access_gate::await_quiet(lock& held) {
 void access_gate::await_idle(lock& held) {
   const auto is_reserved_by_another = [&] {
     const reservation* each = reservations();
-    while (each != nullptr && each->thread_ == pthread_self()) each = each->next_;
+    while (each != nullptr && each->thread_ == this_thread_key()) each = each->next_;
     return each != nullptr;
   };
   while (!is_quiet() || (scopes_.empty() && is_reserved_by_another())) await_change(held);

@@ -2,8 +2,10 @@
 
 #include <mutex>
 #include <span>
+#include <utility>
 
 #include "base/biased_mutex.hpp"
+#include "base/process.hpp"
 #include "coherence/open_scopes.hpp"
 
 namespace twin::detail {
@@ -36,7 +38,10 @@ class access_gate {
   using lock = std::unique_lock<biased_mutex>;
   using read_section = biased_mutex::read_section;
 
-  [[nodiscard]] lock enter() noexcept { return lock(mutex_); }
+  [[nodiscard]] lock enter() noexcept {
+    mutex_.lock();
+    return {mutex_, std::adopt_lock};
+  }
   [[nodiscard]] read_section try_read() const noexcept { return read_section(mutex_); }
 
   /// Ends a lock under which nothing was changed, so that later reads may go without it.
@@ -151,8 +156,18 @@ class access_gate {
     };
 
     /// `parts` must outlive it.
-    reservation(access_gate& gate, std::span<const part> parts);
-    ~reservation();
+    reservation(access_gate& gate, std::span<const part> parts) : gate_(&gate), parts_(parts) {
+      lock held = gate.enter();
+      if (gate.all_claimed_ || gate.may_be_reserved_by_another()) gate.await_turn(held, parts);
+      next_ = std::exchange(gate.reservations_, this);
+    }
+    ~reservation() {
+      const lock held = gate_->enter();
+      reservation** link = &gate_->reservations_;
+      while (*link != this) link = &(*link)->next_;
+      *link = next_;
+      gate_->changed_.notify_all();
+    }
 
     reservation(const reservation&) = delete;
     reservation& operator=(const reservation&) = delete;
@@ -162,7 +177,7 @@ class access_gate {
 
     access_gate* gate_;
     std::span<const part> parts_;
-    pthread_t thread_ = pthread_self();
+    thread_key thread_ = this_thread_key();
     reservation* next_ = nullptr;
   };
 
@@ -181,7 +196,7 @@ class access_gate {
 
   /// Whether a claim or a reservation stands before a use. If so, `await_change` and ask again.
   [[nodiscard]] bool must_wait(const scope_entry& request) noexcept {
-    return (claims_ != nullptr || reservations_ != nullptr) && is_in_the_way(request);
+    return (claims_ != nullptr || may_be_reserved_by_another()) && is_in_the_way(request);
   }
 
   [[nodiscard]] bool has_claims() const noexcept { return claims_ != nullptr; }
@@ -208,7 +223,17 @@ class access_gate {
  private:
   [[nodiscard]] bool is_in_the_way(const scope_entry& request) noexcept;
   [[nodiscard]] bool is_reserved(const box& region, bool writes) noexcept;
-  [[nodiscard]] const reservation* reservations() noexcept;
+  [[nodiscard]] const reservation* reservations() noexcept {
+    // A forked child lacks the threads that made them.
+    const int now = process_generation();
+    if (std::exchange(generation_, now) != now) reservations_ = nullptr;
+    return reservations_;
+  }
+  [[nodiscard]] bool may_be_reserved_by_another() noexcept {
+    const reservation* const first = reservations();
+    return first != nullptr && (first->thread_ != this_thread_key() || first->next_ != nullptr);
+  }
+  void await_turn(lock& held, std::span<const reservation::part> parts);
   void end_transit() noexcept {
     --in_transit_;
     changed_.notify_all();

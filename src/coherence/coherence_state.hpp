@@ -1,10 +1,9 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <cstdint>
 #include <vector>
 
+#include "base/process.hpp"
 #include "coherence/read_cache.hpp"
 #include "coherence/write_log.hpp"
 #include "region/grid.hpp"
@@ -47,7 +46,7 @@ class coherence_state {
   [[nodiscard]] const read_cache& cache() const noexcept { return cache_; }
   [[nodiscard]] std::uint64_t stamp() const noexcept { return stamp_; }
   [[nodiscard]] bool was_last_written_by_this_thread() const noexcept {
-    return last_writer_ == pthread_self();
+    return last_writer_ == this_thread_key();
   }
 
   [[nodiscard]] replica_mask holders_of(index offset) const noexcept {
@@ -90,7 +89,7 @@ class coherence_state {
   /// The writing that `wrote` announced is over, or enqueued. Only the stamp changes.
   void finished_writing() noexcept {
     ++stamp_;
-    last_writer_ = pthread_self();
+    last_writer_ = this_thread_key();
   }
 
   /// The writing that the next `finished_writing` ends also sends its value.
@@ -141,7 +140,7 @@ class coherence_state {
   write_log log_;
   read_cache cache_;
   std::uint64_t stamp_ = 0;
-  pthread_t last_writer_{};
+  thread_key last_writer_{};
   sent_value sent_;
   std::uint64_t sent_at_ = 0;
 };

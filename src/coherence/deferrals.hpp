@@ -1,13 +1,12 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <atomic>
 #include <memory>
 #include <optional>
 #include <twin/detail/array_core.hpp>
 
 #include "base/deferral.hpp"
+#include "base/process.hpp"
 #include "region/box.hpp"
 
 namespace twin::detail {
@@ -75,13 +74,13 @@ class deferrals {
       std::shared_ptr<deferred_work> work) noexcept {
     is_pending_.store(work != nullptr, std::memory_order_release);
     own_.swap(work);
-    runner_.reset();
+    runner_ = nullptr;
     return work;
   }
 
   /// While this is set, the calling thread's own uses of the storage are that work's.
   void set_running_here(bool is_running) noexcept {
-    runner_ = is_running ? std::optional(pthread_self()) : std::nullopt;
+    runner_ = is_running ? this_thread_key() : nullptr;
   }
 
   void add(reader& entry) noexcept {
@@ -104,7 +103,7 @@ class deferrals {
   /// `expected` itself.
   [[nodiscard]] obstacle before(const box* region, bool writes,
                                 const deferred_work* expected = nullptr) const noexcept {
-    if (own_ && own_.get() != expected && runner_ != pthread_self()) return {own_, true};
+    if (own_ && own_.get() != expected && runner_ != this_thread_key()) return {own_, true};
     for (const reader* each = writes ? readers_ : nullptr; each != nullptr; each = each->next) {
       if (region != nullptr && !each->region->overlaps(*region)) continue;
       if (auto work = each->work->weak_from_this().lock()) return {std::move(work)};
@@ -116,7 +115,7 @@ class deferrals {
   std::shared_ptr<deferred_work> own_;
   std::atomic<bool> is_pending_{false};
   std::atomic<bool> has_readers_{false};
-  std::optional<pthread_t> runner_;
+  thread_key runner_ = nullptr;
   reader* readers_ = nullptr;
 };
 

@@ -221,25 +221,25 @@ void element_fetcher::exchange(lock& held, index offset, const void* value, void
   const fetch_plan plan{{{offset}}, element, 1};
   const auto* const given = static_cast<const std::byte*>(value);
   std::vector<std::byte> after(given, given + size);
-  std::vector<std::byte> before = after;
+  const std::span before(static_cast<std::byte*>(old), unsigned_size(size));
 
   const access_gate::claim mine(context_.gate, element);
   {
     const access_gate::unlocked meanwhile(held);
     if (swaps) {
+      copy_element(old, value, size);
       read_after(writers, *source.device, location,
                  [&](backend& driver, stream_handle on) { driver.exchange(on, word, before); });
-      record_transfer(context_.charge(location), direction::to_device, size);
+      record_swap(context_.charge(location), size);
     } else {
       std::optional<access_gate::claim> none;
-      before = download(plan, memory, writers, none, location);
+      std::ranges::copy(download(plan, memory, writers, none, location), before.begin());
+      record_transfer(context_.charge(location), direction::to_host, size);
     }
-    record_transfer(context_.charge(location), direction::to_host, size);
   }
   const replica_mask owed = state.holders_of(offset) & ~(swaps ? source.bit : 0);
   finish_despite_bad_alloc([&] { state.wrote_element(offset, value, owed); });
   cache(plan, std::move(after), {}, state.stamp());
-  copy_element(old, before.data(), size);
   context_.watch.fetched(source.bit, 1, size, context_.bytes(), location);
   context_.report_waste(held);
 }

@@ -20,6 +20,8 @@ class element_fetcher {
       : context_(context), replicas_(replicas) {}
 
   void fetch(lock& held, const storage_view& view, index offset, void* value, source_line location);
+
+  /// `old` must not overlap `value`, and holds anything if it throws.
   void exchange(lock& held, index offset, const void* value, void* old, source_line location);
 
  private:

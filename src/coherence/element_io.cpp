@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/short_list.hpp"
 #include "base/sizes.hpp"
 #include "base/text.hpp"
 #include "coherence/storage.hpp"
@@ -268,23 +269,25 @@ bool element_io::try_write(lock& held, index offset, const void* value, source_l
 void element_io::exchange(const storage_view& view, const index* at, const void* value, void* old,
                           source_line location) {
   recording::forbid(element_use);
-  std::vector<std::byte> before(unsigned_size(context_.element_size()));
+  const index size = context_.element_size();
+  const short_list<std::byte, 16> room(unsigned_size(size));  // `old` may be `value`.
+  std::byte* const before = room.begin();
   lock held = context_.gate.enter();
   if (context_.state.log().is_full()) moves().deliver_all(held, location);
   for (;;) {
     admit(held, view, at, access_mode::read_write, location);
     const index offset = locate(view, at);
     context_.watch.element_read(context_.shape(), offset);
-    if (!try_peek(offset, before.data())) {
+    if (!try_peek(offset, before)) {
       if ((context_.state.holders_of(offset) & host_replica) == 0) {
-        fetcher_.exchange(held, offset, value, before.data(), location);
+        fetcher_.exchange(held, offset, value, before, location);
         break;
       }
-      if (!try_read_host(held, offset, before.data(), location)) continue;
+      if (!try_read_host(held, offset, before, location)) continue;
     }
     if (try_write(held, offset, value, location)) break;
   }
-  std::ranges::copy(before, static_cast<std::byte*>(old));
+  copy_element(old, before, size);
 }
 
 }  // namespace twin::detail

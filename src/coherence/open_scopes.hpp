@@ -1,13 +1,12 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <memory>
 #include <optional>
 #include <string>
 #include <twin/detail/access.hpp>
 #include <vector>
 
+#include "base/process.hpp"
 #include "coherence/coherence_state.hpp"
 #include "coherence/planner.hpp"
 #include "device/queue.hpp"
@@ -19,10 +18,10 @@ class scope_check;
 /// A place, in a form that can be compared: one stream, or the host on one thread.
 struct place_key {
   const queue* stream = nullptr;
-  pthread_t thread{};
+  thread_key thread{};
 
   static place_key of(const place& at) noexcept {
-    return at.is_host() ? place_key{nullptr, pthread_self()} : place_key{at.queue().get(), {}};
+    return at.is_host() ? place_key{nullptr, this_thread_key()} : place_key{at.queue().get(), {}};
   }
 
   friend bool operator==(const place_key&, const place_key&) = default;

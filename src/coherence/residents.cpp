@@ -42,7 +42,7 @@ residents& residents::of_this_process() {
 void residents::add(replica_set& resident, membership& member) {
   const std::scoped_lock lock(mutex_);
   if (member.list == this) return;
-  set_evictor(*this);
+  if (storages_.empty()) set_evictor(*this);
   member.entry = storages_.insert(storages_.end(), &resident);
   member.list = this;
 }

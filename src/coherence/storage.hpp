@@ -1,9 +1,7 @@
 #pragma once
 
 #include <atomic>
-#include <forward_list>
 #include <functional>
-#include <memory_resource>
 #include <optional>
 
 #include "coherence/element_io.hpp"
@@ -32,9 +30,9 @@ class storage {
   [[nodiscard]] element_io& elements() noexcept { return elements_; }
 
   /// Holds parts of the storage for an operation, against other threads. It may wait for theirs.
-  void reserve(std::span<const access_gate::reservation::part> parts,
-               std::pmr::forward_list<access_gate::reservation>& tokens) {
-    tokens.emplace_front(context_.gate, parts);
+  template <class Tokens>
+  void reserve(std::span<const access_gate::reservation::part> parts, Tokens& tokens) {
+    tokens.emplace_back(context_.gate, parts);
   }
 
   /// Of the whole storage. The caller must have reserved a part of it.
@@ -60,13 +58,16 @@ class storage {
   /// soon as the last thread that looked at it lets go, so `resize` waits for them.
   void count_deferred_slices(int change) noexcept { deferred_slices_ += change; }
 
-  /// For a view that the caller has reserved.
+  /// These two are for a view that the caller has reserved. The first takes no lock.
+  [[nodiscard]] bool may_be_deferred_before(bool writes,
+                                            const deferred_work* expected) const noexcept {
+    // Its own work is never replaced by other work.
+    return writes ? context_.deferred.any() : expected == nullptr && context_.deferred.is_pending();
+  }
   [[nodiscard]] deferrals::obstacle deferred_before(const storage_view& view, bool writes,
                                                     const deferred_work* expected) noexcept {
-    const deferrals& found = context_.deferred;
-    if (!(writes ? found.any() : found.is_pending())) return {};
     const lock held = context_.gate.enter();
-    return found.before(&view.cover, writes, expected);
+    return context_.deferred.before(&view.cover, writes, expected);
   }
 
   /// Starts its own work, or that of its readers, so that a question sees it as done.

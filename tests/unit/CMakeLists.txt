@@ -12,6 +12,7 @@ twin_add_test(unit_test
   predictors_test.cpp
   region_test.cpp
   result_ring_test.cpp
+  short_list_test.cpp
   small_matrices_test.cpp
   strided_copy_test.cpp
   use_list_test.cpp

@@ -54,6 +54,21 @@ TEST(access_gates, make_only_other_threads_wait_for_a_reservation_and_only_if_on
   EXPECT_FALSE(makes_another_thread_wait(gate, 0, 8, access_mode::overwrite));
 }
 
+TEST(access_gates, make_a_thread_wait_for_an_older_reservation_behind_its_own) {
+  access_gate gate;
+  const box first{1, {0}, {4}};
+  const box second{1, {4}, {8}};
+  const std::array older_parts{access_gate::reservation::part{&first, true}};
+  const std::array newer_parts{access_gate::reservation::part{&second, true}};
+  const access_gate::reservation older(gate, older_parts);
+  std::thread([&] {
+    const access_gate::reservation newer(gate, newer_parts);
+    const access_gate::lock held = gate.enter();
+    EXPECT_TRUE(gate.must_wait(host_use(3, 5, access_mode::read)));
+    EXPECT_FALSE(gate.must_wait(host_use(4, 5, access_mode::read)));
+  }).join();
+}
+
 TEST(access_gates, are_not_quiet_while_a_scope_may_be_undone) {
   access_gate gate;
   const access_gate::lock held = gate.enter();

@@ -55,7 +55,7 @@ void shift_positions(map_job& job, std::span<const index> origins) {
 operand_list operands_of(const expression& work) {
   operand_list operands;
   for (const expression::array_use& use : work.uses) {
-    operands.emplace_back(array_ref(array_ref(), use.array.get()), use.mode, use.named_at);
+    operands.emplace_back(uncounted(use.array), use.mode, use.named_at);
   }
   return operands;
 }

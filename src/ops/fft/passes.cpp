@@ -88,8 +88,8 @@ void run_pass(const op_call& call, fft_kind kind, std::span<const int> axes, con
   const bool is_in_place = same_view(from, to);
   const bool writes_input = is_in_place || kind == fft_kind::irfft;
   const std::array operands{
-      operand{from, writes_input ? access_mode::read_write : access_mode::read},
-      operand{to, access_mode::overwrite}};
+      operand{uncounted(from), writes_input ? access_mode::read_write : access_mode::read},
+      operand{uncounted(to), access_mode::overwrite}};
   const auto enqueue = [&](std::span<const access> scopes) {
     const pass_layout pass = lay_out({.kind = kind,
                                       .is_double = component_type(to->type).size == 8,

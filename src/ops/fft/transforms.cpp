@@ -175,7 +175,7 @@ void transform::run(const array_ref& out, bool is_new) {
   if (ends_real && halved_ >= 0) pass(kind_, real_axes, true);
 
   // Along an axis of one point, there is nothing to compute.
-  if (same_view(values, out)) return;
+  if (values == out || same_view(values, out)) return;
   if (ends_real) {
     apply_into(map_function::real, out, std::array{argument::of_array(values)}, call_);
   } else {

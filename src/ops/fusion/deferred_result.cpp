@@ -68,7 +68,7 @@ void deferred_result::publish(const std::shared_ptr<deferred_result>& work,
                               const array_ref& result) noexcept {
   deferred_result& self = *work;
   storage_of(result).set_deferred(work);
-  self.count_slices(true);
+  if (std::ranges::any_of(self.recipe_.inputs, is_slice)) self.count_slices(true);
   for (std::size_t i = 0; i < self.readers_.size(); ++i) {
     self.readers_[i] = {&view_of(*self.recipe_.inputs[i].array).cover, &self};
   }
@@ -101,7 +101,7 @@ place deferred_result::safe_place(const queue* awaited) const {
   device_state* const device = memory_owner(at_);
   if (device == nullptr || at_.queue().get() == awaited) return at_;
   // A stream's own thread may begin a capture at any moment, so no other enqueues this there.
-  const bool is_anothers = at_.queue() != device->default_queue() && maker_ != pthread_self();
+  const bool is_anothers = at_.queue() != device->default_queue() && maker_ != this_thread_key();
   if (!is_anothers && !at_.queue()->is_blocked()) return at_;
   return twin::stream(device->service_queue());
 }
@@ -143,7 +143,7 @@ void deferred_result::run(std::optional<unfused> why, const queue* awaited) {
         if (can_never_run()) {
           loss_ = std::current_exception();
           state_ = state::lost;
-          count_slices(false);  // It stays for as long as its result does.
+          if (counts_slices_) count_slices(false);  // It stays for as long as its result does.
         }
         throw;
       }

@@ -8,6 +8,7 @@
 
 #include "array/reservation.hpp"
 #include "base/inline_arena.hpp"
+#include "base/process.hpp"
 #include "ops/fusion/formula.hpp"
 
 namespace twin::detail {
@@ -71,7 +72,7 @@ class deferred_result final : public deferred_work {
   const char* operation_;
   place at_;
   source_line where_;
-  pthread_t maker_ = pthread_self();
+  thread_key maker_ = this_thread_key();
   inline_arena<448> arena_;
   formula recipe_;
   std::pmr::vector<deferrals::reader> readers_;  ///< One for each input, under that one's lock.

@@ -137,7 +137,7 @@ void solver_space::launch(const pass& work, bool with_matrix) const {
     if (array == nullptr) return -1;
     const auto* const known =
         std::ranges::find(operands, array->get(), [](const operand& o) { return o.array.get(); });
-    if (known == operands.end()) operands.emplace_back(array_ref(array_ref(), array->get()), mode);
+    if (known == operands.end()) operands.emplace_back(uncounted(*array), mode);
     return known - operands.begin();
   };
   if (with_matrix) {

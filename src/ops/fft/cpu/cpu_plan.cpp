@@ -6,6 +6,8 @@
 
 #include "base/sizes.hpp"
 #include "base/thread_pool.hpp"
+#include "device/device_state.hpp"
+#include "device/recording.hpp"
 #include "ops/fft/cpu/column_tiles.hpp"
 #include "ops/fft/kernels.hpp"
 
@@ -42,7 +44,9 @@ class cpu_plan final : public plan {
   }
 
   void enqueue(const op_call& call, const transform_job& job) override {
-    run_on_cpu(call, [this, job] { run(job); });
+    const auto work = [this, job] { run(job); };
+    if (memory_owner(call.at) != nullptr) return run_on_cpu(call, work);
+    run_or_record(call.at.queue().get(), work);
   }
 
  private:
