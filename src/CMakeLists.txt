@@ -13,6 +13,11 @@ target_compile_features(twin_core PUBLIC cxx_std_20)
 target_compile_options(twin_core PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>
   $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+# GCC would clear and copy shapes and boxes with `rep`, which takes longer to start than to finish.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  target_compile_options(twin_core PRIVATE
+    $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-mstringop-strategy=libcall>)
+endif()
 target_include_directories(twin_core PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(twin_core PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -26,7 +26,7 @@ elseif(missing)
   message(FATAL_ERROR "The Python package needs ${missing}")
 endif()
 
-nanobind_add_module(twin_python NB_DOMAIN twinarray NB_SUPPRESS_WARNINGS
+nanobind_add_module(twin_python NOMINSIZE NB_DOMAIN twinarray NB_SUPPRESS_WARNINGS
   src/advanced_keys.cpp
   src/arrays.cpp
   src/caller_line.cpp

@@ -64,9 +64,10 @@ PyObject* anywhere(PyObject* self, PyObject* arguments, PyObject* options) noexc
   static std::array<const char*, 2> names{"place", nullptr};
   const array_handle* const array = handle_of(self);
   PyObject* place = Py_None;
+  const bool is_bare = PyTuple_GET_SIZE(arguments) == 0 && options == nullptr;
   if (array == nullptr ||
-      PyArg_ParseTupleAndKeywords(arguments, options, "|O", const_cast<char**>(names.data()),
-                                  &place) == 0) {
+      (!is_bare && PyArg_ParseTupleAndKeywords(arguments, options, "|O",
+                                               const_cast<char**>(names.data()), &place) == 0)) {
     return nullptr;
   }
   return slot_result([&] {

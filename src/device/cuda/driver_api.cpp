@@ -40,41 +40,38 @@ void look_up(Function*& function, const char* name) {
 
 }  // namespace
 
-const driver_api& driver() {
-  static const driver_api api = [] {
-    driver_api found;
-    look_up(found.get_context, "cuCtxGetCurrent");
-    look_up(found.identify_context, "cuCtxGetId");
-    look_up(found.set_context, "cuCtxSetCurrent");
-    look_up(found.get_device, "cuDeviceGet");
-    look_up(found.retain_primary_context, "cuDevicePrimaryCtxRetain");
-    look_up(found.record, "cuEventRecord");
-    look_up(found.is_capturing, "cuStreamIsCapturing");
-    look_up(found.exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
-    look_up(found.describe_pointer, "cuPointerGetAttributes");
-    look_up(found.copy, "cuMemcpyAsync");
-    look_up(found.synchronize_event, "cuEventSynchronize");
-    look_up(found.synchronize_stream, "cuStreamSynchronize");
-    look_up(found.device_of_context, "cuCtxGetDevice");
-    look_up(found.describe_pointer_once, "cuPointerGetAttribute");
-    look_up(found.load_library, "cuLibraryLoadData");
-    look_up(found.find_kernel, "cuLibraryGetKernel");
-    look_up(found.function_of, "cuKernelGetFunction");
-    look_up(found.set_function_attribute, "cuFuncSetAttribute");
-    look_up(found.launch, "cuLaunchKernel");
-    look_up(found.describe_device, "cuDeviceGetAttribute");
-    look_up(found.get_granularity, "cuMemGetAllocationGranularity");
-    look_up(found.reserve_addresses, "cuMemAddressReserve");
-    look_up(found.free_addresses, "cuMemAddressFree");
-    look_up(found.create_memory, "cuMemCreate");
-    look_up(found.release_memory, "cuMemRelease");
-    look_up(found.map, "cuMemMap");
-    look_up(found.set_access, "cuMemSetAccess");
-    look_up(found.unmap, "cuMemUnmap");
-    look_up_if_there(found.describe_parameter, "cuFuncGetParamInfo", 12040);
-    return found;
-  }();
-  return api;
+driver_api driver_api::look_up_all() {
+  driver_api found;
+  look_up(found.get_context, "cuCtxGetCurrent");
+  look_up(found.identify_context, "cuCtxGetId");
+  look_up(found.set_context, "cuCtxSetCurrent");
+  look_up(found.get_device, "cuDeviceGet");
+  look_up(found.retain_primary_context, "cuDevicePrimaryCtxRetain");
+  look_up(found.record, "cuEventRecord");
+  look_up(found.is_capturing, "cuStreamIsCapturing");
+  look_up(found.exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
+  look_up(found.describe_pointer, "cuPointerGetAttributes");
+  look_up(found.copy, "cuMemcpyAsync");
+  look_up(found.synchronize_event, "cuEventSynchronize");
+  look_up(found.synchronize_stream, "cuStreamSynchronize");
+  look_up(found.device_of_context, "cuCtxGetDevice");
+  look_up(found.describe_pointer_once, "cuPointerGetAttribute");
+  look_up(found.load_library, "cuLibraryLoadData");
+  look_up(found.find_kernel, "cuLibraryGetKernel");
+  look_up(found.function_of, "cuKernelGetFunction");
+  look_up(found.set_function_attribute, "cuFuncSetAttribute");
+  look_up(found.launch, "cuLaunchKernel");
+  look_up(found.describe_device, "cuDeviceGetAttribute");
+  look_up(found.get_granularity, "cuMemGetAllocationGranularity");
+  look_up(found.reserve_addresses, "cuMemAddressReserve");
+  look_up(found.free_addresses, "cuMemAddressFree");
+  look_up(found.create_memory, "cuMemCreate");
+  look_up(found.release_memory, "cuMemRelease");
+  look_up(found.map, "cuMemMap");
+  look_up(found.set_access, "cuMemSetAccess");
+  look_up(found.unmap, "cuMemUnmap");
+  look_up_if_there(found.describe_parameter, "cuFuncGetParamInfo", 12040);
+  return found;
 }
 
 CUresult get_stream_context(CUstream stream, CUcontext* context) {

@@ -10,6 +10,8 @@ namespace twin::detail::cuda {
 /// The few driver calls that the runtime has no form of, or a slower one. They are looked up at run
 /// time, so the library loads on a machine that has no driver.
 struct driver_api {
+  static driver_api look_up_all();
+
   CUresult (*get_context)(CUcontext*) = nullptr;
   CUresult (*identify_context)(CUcontext, unsigned long long*) = nullptr;
   CUresult (*set_context)(CUcontext) = nullptr;
@@ -44,7 +46,10 @@ struct driver_api {
 };
 
 /// Only for use once a GPU has been found.
-const driver_api& driver();
+inline const driver_api& driver() {
+  static const driver_api api = driver_api::look_up_all();
+  return api;
+}
 
 /// The context of a stream. For a green context's that is the primary one, from the driver of CUDA
 /// 12.5 on.

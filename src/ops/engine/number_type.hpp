@@ -48,12 +48,24 @@ constexpr element_type element_for(number_type type) noexcept {
 
 constexpr index size_of(number_type type) noexcept { return element_for(type).size; }
 
+[[noreturn, gnu::cold]] inline void refuse_kernels_for(element_type type) {
+  throw shape_error("twin: there is no kernel for " + name_of(type));
+}
+
 /// Throws shape_error unless the type is numeric.
 constexpr number_type number_of(element_type type) {
-  for (std::size_t i = 0; i < numeric_types.size(); ++i) {
-    if (numeric_types[i] == type) return static_cast<number_type>(i);
+  constexpr auto key = [](element_type of) {
+    return static_cast<std::uint64_t>(of.size) * 8 + static_cast<std::uint64_t>(of.kind);
+  };
+  switch (type.kind == element_kind::other ? 0 : key(type)) {
+#define TWIN_ROW(name, in_kernels, in_public) \
+  case key(type_of<in_public>):               \
+    return number_type::name;
+    TWIN_NUMBER_TYPES(TWIN_ROW)
+#undef TWIN_ROW
+    default:
+      refuse_kernels_for(type);
   }
-  throw shape_error("twin: there is no kernel for " + name_of(type));
 }
 
 /// The `number_type` of a kernel's `T`.

@@ -165,7 +165,7 @@ launch_step merging_step_of(const reduce_job& job) {
 }
 
 launch_plan start_reduction(const reduce_job& job, kernel_family family) {
-  launch_plan plan{.form = {.family = family, .reducer = job.reducer}};
+  launch_plan plan({.family = family, .reducer = job.reducer});
   describe(plan, job.values, 1);
   const index bytes = bytes_at_a_point(job.values, job.values.loops.end_reduced - 1);
   plan.form.unroll = static_cast<std::uint32_t>(
@@ -215,8 +215,8 @@ launch_plan plan_map(const map_job& job, int multiprocessors) {
           ? std::min(std::clamp<index>(ceiling_power(wanted), width == 1 ? 4 : 2, 8), 32 / width)
           : 1;
 
-  launch_plan plan{.form = {.width = static_cast<std::uint8_t>(width),
-                            .unroll = static_cast<std::uint32_t>(unroll)}};
+  launch_plan plan(
+      {.width = static_cast<std::uint8_t>(width), .unroll = static_cast<std::uint32_t>(unroll)});
   describe(plan, job, width);
   launch_step& only = plan.steps[0];
   only.schedule = {.count = size / width,

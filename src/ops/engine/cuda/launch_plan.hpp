@@ -48,6 +48,9 @@ struct launch_plan {
                                               (1 + iteration_plan::most_loops) * most_operands +
                                               2 * (most_constants + 1)>;
 
+  /// An aggregate's initialiser would clear all the room of `argument`.
+  explicit launch_plan(const kernel_form& chosen) noexcept : form(chosen) {}
+
   kernel_form form;
   words argument;
 
