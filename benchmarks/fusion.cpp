@@ -46,13 +46,20 @@ bench::timing mean_of(const std::vector<bench::result>& cases, const Figure& fig
 }
 
 void whole_programs(bench::report& out) {
-  std::vector<std::string> rows;
-  for (const char* name :
-       {"programs/large", "programs/small", "programs/loops_large", "programs/loops_small"}) {
-    if (out.wants(name)) rows.emplace_back(name);
-  }
+  struct group {
+    std::string name;
+    std::string what;
+    double must;
+  };
+  std::vector<group> groups{{"programs/large", "large programs", 2},
+                            {"programs/small", "small programs", 2},
+                            {"programs/loops_large", "large programs of loops and masks", 1},
+                            {"programs/loops_small", "small programs of loops and masks", 1}};
+  std::erase_if(groups, [&](const group& each) { return !out.wants(each.name); });
+  std::vector<std::string> rows(groups.size());
+  std::ranges::transform(groups, rows.begin(), &group::name);
   const std::vector<bench::timing> timings = bench::python_timings("fusion.py", rows);
-  for (const std::string& name : rows) {
+  for (const auto& [name, what, must] : groups) {
     std::vector<bench::result> cases;
     for (const bench::timing& each : timings) {
       const std::string program = each.name.substr(0, each.name.find(':'));
@@ -66,10 +73,6 @@ void whole_programs(bench::report& out) {
       out.skip(name, "it needs the Python package and CuPy");
       continue;
     }
-    const bool has_loops = name.find("loops") != std::string::npos;
-    const std::string what =
-        fmt::format("{} programs{}", name.ends_with("large") ? "large" : "small",
-                    has_loops ? " of loops and masks" : "");
     std::vector<bench::timing> means;
     means.reserve(cases.front().baselines.size());
     for (std::size_t i = 0; i < cases.front().baselines.size(); ++i) {
@@ -78,7 +81,7 @@ void whole_programs(bench::report& out) {
     }
     out.add({{.name = name,
               .title = fmt::format("Python: the geometric mean of {} {}", cases.size(), what),
-              .must = has_loops ? 1.0 : 2.0},
+              .must = must},
              mean_of(cases, [](const bench::result& each) { return each.twin; }),
              means,
              cases});

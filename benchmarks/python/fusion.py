@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+import time
 import traceback
 from collections.abc import Callable
 from functools import partial
@@ -10,7 +11,7 @@ from types import ModuleType
 from typing import Any, TypeAlias
 
 import programs
-from timing import measure, require
+from timing import measure, publish, require
 
 # The array modules are optional, so their types are not known here.
 Array: TypeAlias = Any
@@ -112,7 +113,7 @@ def time_case(row: str, name: str) -> None:
 
 
 def time_program(row: str, name: str, size: int) -> None:
-    """NumPy is timed only on the small sizes, as it takes minutes on the large ones."""
+    """NumPy has one run at a large size, as that takes it seconds."""
     cupy = importlib.import_module("cupy")
     theirs, own = (partial(programs.load(name, each), size) for each in ("cupy", "twinarray.numpy"))
     expected = [cupy.asnumpy(each) for each in theirs()]
@@ -122,8 +123,13 @@ def time_program(row: str, name: str, size: int) -> None:
 
     measure(f"{row}: twinarray", partial(finished, own, wait_for_ours), check)
     measure(f"{row}: CuPy", partial(finished, theirs, cupy.cuda.runtime.deviceSynchronize), check)
+    on_host = partial(programs.load(name, "numpy"), size)
     if "small" in row:
-        measure(f"{row}: NumPy", partial(programs.load(name, "numpy"), size), check)
+        measure(f"{row}: NumPy", on_host, check)
+        return
+    before = time.perf_counter()
+    results = on_host()
+    publish(f"{row}: NumPy", [time.perf_counter() - before], check(results))
 
 
 def main() -> None:
