@@ -2,6 +2,7 @@
 
 TOOLKIT has nvcc, the runtime and CCCL. The headers of NVRTC, NVTX and the maths libraries, which
 are loaded at run time, come from the build's own toolkit. Words choose the files to compile.
+The benchmarks are left out.
 """
 
 import json
@@ -74,9 +75,10 @@ def main() -> None:
             or "cuda" in Path(entry["file"]).name
             or "/cuda/" in entry["file"].removeprefix(str(build.resolve().parent))
         ]
+        root = Path(__file__).resolve().parent.parent
+        chosen = [each for each in chosen if root / "benchmarks" not in Path(each["file"]).parents]
         # This program uses every public template, and needs MPI's headers.
         templates = Path(scratch, "templates.cu")
-        root = Path(__file__).resolve().parent.parent
         templates.symlink_to(root / "tests/compat/templates.cpp")
         folder = shlex.quote(f"-I{root}/tests/compat")
         chosen += [
