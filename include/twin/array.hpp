@@ -289,10 +289,10 @@ class array : public detail::element_access<T, Rank>,
     detail::force_copy_to(this->ref(), at, where);
   }
 
-  /// Pins the storage's host memory for copies with the device of `at`, so that they run at the
-  /// speed of the link and do not wait. Returns whether it is pinned: the pin limit or the driver
-  /// may refuse. Wrapped memory is pinned only by this call, until it is detached; wrap a whole
-  /// allocation, as CUDA refuses the program's own copy of one that is pinned in part. May wait.
+  /// Pins the storage's host memory, so that copies with the device of `at` run at the link's speed
+  /// and do not wait. False if the pin limit or the driver refuses, or for a mapped file. Wrapped
+  /// memory is pinned only by this call, until it is detached; wrap a whole allocation, as CUDA
+  /// refuses the program's own copy of one that is pinned in part. May wait.
   bool pin(const place& at = current_place()) const { return detail::pin(this->ref(), at); }
 
   /// Frees the storage's copy at `at`, first saving what only it holds: on the host, or for the

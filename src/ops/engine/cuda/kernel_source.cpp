@@ -164,11 +164,23 @@ class body_writer {
   std::string reducer_;
 };
 
-const char* header_of(kernel_family family) noexcept {
-  if (family == kernel_family::reduce) return "reduce";
-  if (family == kernel_family::reduce_part) return "reduce_part";
-  if (family == kernel_family::reduce_short) return "reduce_short";
-  return family == kernel_family::scan ? "scan" : "map";
+struct family_source {
+  const char* header;
+  std::span<const char* const> kernels;
+};
+
+family_source source_of(kernel_family family) noexcept {
+  static constexpr std::array mapping{"twin_map"};
+  static constexpr std::array reducing{"twin_reduce_chunks", "twin_merge_chunks"};
+  static constexpr std::array scanning{"twin_reduce_chunks", "twin_carry_chunks",
+                                       "twin_scan_chunks"};
+  static constexpr std::array in_parts{"twin_reduce_part", "twin_merge_chunks"};
+  static constexpr std::array short_results{"twin_reduce_short"};
+  if (family == kernel_family::reduce) return {"reduce", reducing};
+  if (family == kernel_family::reduce_short) return {"reduce_short", short_results};
+  if (family == kernel_family::reduce_part) return {"reduce_part", in_parts};
+  if (family == kernel_family::scan) return {"scan", scanning};
+  return {"map", mapping};
 }
 
 /// The statement of one of the family's kernels.
@@ -182,17 +194,7 @@ std::string kernel_call(const program& steps, kernel_family family, std::string_
 }  // namespace
 
 std::span<const char* const> kernel_names(kernel_family family) noexcept {
-  static constexpr std::array mapping{"twin_map"};
-  static constexpr std::array reducing{"twin_reduce_chunks", "twin_merge_chunks"};
-  static constexpr std::array scanning{"twin_reduce_chunks", "twin_carry_chunks",
-                                       "twin_scan_chunks"};
-  static constexpr std::array in_parts{"twin_reduce_part", "twin_merge_chunks"};
-  static constexpr std::array short_results{"twin_reduce_short"};
-  if (family == kernel_family::reduce) return reducing;
-  if (family == kernel_family::reduce_short) return short_results;
-  if (family == kernel_family::reduce_part) return in_parts;
-  if (family == kernel_family::scan) return scanning;
-  return mapping;
+  return source_of(family).kernels;
 }
 
 std::string kernel_source(const program& steps, const kernel_form& form) {
@@ -208,7 +210,7 @@ struct form {{
   static constexpr u32 lanes = {}, group = {};
 }};
 {})",
-      header_of(form.family), form.has_long_offsets ? "i64" : "i32", form.steps, form.rank,
+      source_of(form.family).header, form.has_long_offsets ? "i64" : "i32", form.steps, form.rank,
       form.kept, form.operands, form.constants, form.width, form.unroll, form.lanes, form.group,
       body_writer(steps, form).text());
   // Unless told that four resident blocks will do, ptxas saves registers by putting off the loads.

@@ -1,7 +1,6 @@
 // The jobs by LAPACK. Whatever can fail happens on the calling thread, as `sim` runs kernels later.
 
 #include <array>
-#include <cstring>
 #include <twin/detail/promotion.hpp>
 
 #include "base/sizes.hpp"
@@ -176,9 +175,10 @@ matrix_work prepare(workspace& space, const svd_job& job) {
   solve(0, work, &ignored);
   work.allocate(space, type, job.a);
   return [=](index i) {
-    for (index j = 0; padded != nullptr && j < n; ++j) {
-      std::memcpy(padded + j * leading * type.size, job.a[i].data + j * m * type.size,
-                  unsigned_size(m * type.size));
+    if (padded != nullptr) {
+      strided_copy columns{job.a[i].data, padded, m * type.size};
+      columns.add_loop(n, m * type.size, leading * type.size);
+      copy_on_host(columns);
     }
     solve(i, work, job.status + i);
   };
