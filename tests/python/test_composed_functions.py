@@ -14,7 +14,6 @@ from expressions import assert_same, evaluate, on_device
 
 import twinarray
 import twinarray.numpy as np
-from twinarray import _ufunc_scatters
 from twinarray.numpy import _convolution
 
 CALLS = 60 * int(os.environ.get("TWIN_TEST_ROUNDS", "1"))
@@ -92,24 +91,26 @@ def test_a_graph_cannot_keep_the_weights_of_a_convolution_in_pieces():
         twinarray.Graph(lambda: np.convolve(a, v))
 
 
-@pytest.mark.parametrize("dtype", ["f8", "i4", "?"])
-@pytest.mark.parametrize("name", ["maximum", "minimum"])
-def test_a_sample_thins_out_candidates_and_changes_no_extreme(monkeypatch, device, name, dtype):
-    rng = numpy.random.default_rng(2)
-    start, values = rng.normal(0, 9, (7, 2)), rng.normal(0, 9, (2000, 2))
-    picks = rng.integers(-6, 0, len(values))
-    if dtype == "f8":
-        values[picks == -1] = rng.choice([0.0, -0.0], ((picks == -1).sum(), 2))
-        start[-1], start[2, 0], values[1001, 1] = (99, -99), numpy.nan, numpy.nan
-    start, values = (x > 25 if dtype == "?" else x.astype(dtype) for x in (start, values))
-    with twinarray.use(device):
-        sorted_whole, thinned = np.array(start), np.array(start)
-        getattr(np, name).at(sorted_whole, picks, values)
-        monkeypatch.setattr(_ufunc_scatters, "_MANY_CANDIDATES", 1)
-        getattr(np, name).at(thinned, picks, values)
-    getattr(numpy, name).at(start, picks, values)
-    assert_matches(thinned, start, zero_signs=False)
-    assert_matches(thinned, sorted_whole.numpy())
+@pytest.mark.parametrize("join", [twinarray.stack, twinarray.concatenate])
+def test_joining_takes_each_part_of_an_iterator_before_the_next(join):
+    def rows():
+        buffer = numpy.zeros(2)
+        for i in range(3):
+            buffer[:] = i
+            yield buffer
+
+    assert join(rows()).ravel().tolist() == [0, 0, 1, 1, 2, 2]
+
+
+def test_masked_reductions_read_their_options_as_numpy_does():
+    a = np.ones((3, 2))
+    assert np.nanmean(a, 0, keepdims=numpy._NoValue).shape == (2,)
+    for axis in (True, [0]):
+        with pytest.raises(TypeError):
+            np.nanmean(a, axis)
+        for function in (np.mean, np.sum):
+            with pytest.raises(TypeError):
+                function(a, axis, where=a > 0)
 
 
 @pytest.mark.parametrize("points", [[0, 1], [0, 0, 1, 2], [0, 1, 1, 2, 2], [-numpy.inf, 0, 1, 3]])

@@ -28,10 +28,12 @@ def transpose(a: ArrayLike, /, *, place: PlaceLike | None = None) -> Array:
 
 
 def _parts(arrays: Iterable[ArrayLike], name: str) -> list[Array]:
-    parts: list[Any] = list(arrays)
+    # An iterator may reuse a buffer, so each part is converted before the next is asked for.
+    are_arrays = isinstance(arrays, list | tuple) and _nesting.are_all(arrays, Array)
+    parts: list[Any] = list(arrays if are_arrays else map(_creation.asarray, arrays))
     if not parts:
         raise ShapeError(f"{name}: there is no array to join")
-    return parts if _nesting.are_all(parts, Array) else [_creation.asarray(each) for each in parts]
+    return parts
 
 
 def concatenate(

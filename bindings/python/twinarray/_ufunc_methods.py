@@ -16,7 +16,7 @@ from . import _casts, _core, _creation, _outputs, _reductions, _ufuncs
 from ._base import Array
 from ._dtypes import is_numeric, is_ordered
 from ._fallback import NoDeviceVersionError
-from ._operands import Axis, axes_of
+from ._operands import Axis, axes_of, axis_of
 from ._places import place_of, use
 
 #: NumPy's mark of an argument that was not given.
@@ -50,6 +50,12 @@ def _by_halves(ufunc: np.ufunc, array: Array, axes: tuple[int, ...], keepdims: b
     return (values if keepdims else _core.squeeze(values, axes)).copy()
 
 
+def _reduced_axes(axis: Axis, rank: int) -> tuple[int, ...]:
+    if axis is None:
+        return tuple(range(rank))
+    return axes_of(axis, rank) if isinstance(axis, tuple) else (axis_of(axis, rank),)
+
+
 def reduce(
     ufunc: np.ufunc,
     array: Array,
@@ -74,7 +80,7 @@ def reduce(
     start = ufunc.reduce(one, dtype=asked, where=False, **options)
     if not (is_ordered if name in ("min", "max") else is_numeric)(start.dtype):
         raise NoDeviceVersionError
-    axes = axes_of(range(array.ndim) if axis is None else axis, array.ndim)
+    axes = _reduced_axes(axis, array.ndim)
     values = _casts.cast(array, start.dtype, None)
     if where is not True:
         is_extreme = ufunc.identity is None
@@ -122,7 +128,7 @@ def mean_where(
         raise NoDeviceVersionError
     mask = _outputs.mask_of(where)
     mask = mask if mask.shape == array.shape else _core.broadcast_to(mask, array.shape)
-    axes = None if axis is None else axes_of(axis, array.ndim)
+    axes = _reduced_axes(axis, array.ndim)
     terms = _ufuncs.run(_core.functions["where"], (mask, array, 0))
     wide = np.promote_types(wanted, np.float64)
     total, count = (

@@ -5,7 +5,6 @@ Each raises NoDeviceVersionError, before it changes anything, for what only NumP
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
@@ -26,30 +25,9 @@ from ._dtypes import is_inexact, is_numeric, is_ordered
 from ._fallback import NoDeviceVersionError
 from ._operands import as_operand, axis_of, for_core, is_operand
 
-#: With this many candidates for extremes, in all and for each element, a sample thins them out.
-_MANY_CANDIDATES, _MANY_FOR_EACH = 1 << 22, 64
-
-#: The indices have been checked by then. This mode takes negative ones, and does not wait.
-_CHECKED = _core.IndexMode.wrap
-
-
-def _numbered(arrays: list[Array], numbers: Array) -> list[Array]:
-    return [_core.take(each, [numbers], None, _core.IndexMode.clip, None) for each in arrays]
-
-
-def _put_in_order(ufunc: np.ufunc, view: Array, candidates: list[Array]) -> None:
-    """`candidates` are the indices along each axis, and then the values.
-
-    The best are written last, as the last value stays where an index repeats.
-    """
-    new = candidates[-1]
-    # NaN sorts last, and so wins, whichever way the numbers run.
-    ranks = new if ufunc is np.maximum else -new if is_inexact(new.dtype) else ~new
-    *lists, ordered = _numbered(candidates, _sorting.argsort(ranks, None))
-    _core.put(view, lists, 0, _CHECKED, ordered, None)
-
 
 def _extreme_at(ufunc: np.ufunc, array: Array, key: Any, values: Any) -> None:
+    """Writes the candidates in order, as the last value stays where an index repeats."""
     picked = _selection.by_lists(array, key)
     if picked is None:
         raise NoDeviceVersionError
@@ -60,20 +38,15 @@ def _extreme_at(ufunc: np.ufunc, array: Array, key: Any, values: Any) -> None:
     if not np.ndim(values):
         array[key] = new
         return
-    lists = [_core.broadcast_to(each, new.shape) for each in picked.coordinates()]
-    if new.size < max(_MANY_CANDIDATES, _MANY_FOR_EACH * picked.view.size):
-        _put_in_order(ufunc, picked.view, [*lists, new])
-        return
-    # A sample's winners rule out most of the candidates, so that few are sorted. With one in `step`
-    # sampled, about `step` remain for each element. A copy takes them, in case a later step fails.
-    best, step = picked.view.copy(), math.isqrt(new.size // picked.view.size)
-    _put_in_order(ufunc, best, _numbered([*lists, new], _ranges.arange(0, new.size, step)))
-    bound = _core.take(best, lists, 0, _CHECKED, None)
-    may_win = new > bound if ufunc is np.maximum else new < bound
-    if is_inexact(new.dtype):  # The last of equal zeros gives its sign.
-        may_win = may_win | (new != new) | ((new == 0) & (bound == 0))
-    _put_in_order(ufunc, best, _numbered([*lists, new], _core.nonzero(may_win.ravel(), None)[0]))
-    picked.view[...] = best
+    # NaN sorts last, and so wins, whichever way the numbers run.
+    ranks = new if ufunc is np.maximum else -new if is_inexact(new.dtype) else ~new
+    order = [_sorting.argsort(ranks, None)]
+    *lists, ordered = (
+        _core.take(_core.broadcast_to(each, new.shape), order, None, _core.IndexMode.clip, None)
+        for each in (*picked.coordinates(), new)
+    )
+    # The indices have been checked. This mode takes negative ones, and does not wait.
+    _core.put(picked.view, lists, 0, _core.IndexMode.wrap, ordered, None)
 
 
 def at(ufunc: np.ufunc, array: Any, key: Any, values: Any = None) -> None:

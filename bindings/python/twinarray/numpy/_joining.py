@@ -42,9 +42,8 @@ triu = makes(np.triu, 1)(lambda m, k=0: _rearranging.triu(m, k))
 
 def _parts(arrays: Any, dtype: Any, casting: Any = "same_kind") -> list[Array]:
     require(hasattr(arrays, "__getitem__"))
-    parts = list(arrays)
-    if not _nesting.are_all(parts, Array):
-        parts = [as_array(each) for each in parts]
+    are_arrays = isinstance(arrays, list | tuple) and _nesting.are_all(arrays, Array)
+    parts = list(arrays if are_arrays else map(as_array, arrays))
     require(all(map(is_numeric, {each.dtype for each in parts})))
     if dtype is None:
         require(casting in ("safe", "same_kind", "unsafe"))

@@ -146,7 +146,9 @@ def _total_of_numbers(model: Any, name: str, identity: int) -> Any:
 def nanmean(a: Array, axis: Axis = None, dtype: Any = None, *, keepdims: bool = False) -> Array:
     where = _is_number(a) if is_inexact(a.dtype) else True
     if where is not True and dtype is None and a.ndim and is_numeric(a.dtype):
-        return _ufunc_methods.mean_where(a, axis, where, keepdims=keepdims)
+        return _ufunc_methods.mean_where(
+            a, axis, where, keepdims=keepdims is not ABSENT and keepdims
+        )
     return reduce("mean", a, axis, dtype=dtype, keepdims=keepdims, where=where)
 
 
