@@ -33,8 +33,8 @@ class short_list {
 
   void clear() noexcept { std::destroy(begin_, std::exchange(end_, begin_)); }
 
-  [[nodiscard]] T* begin() const noexcept { return begin_; }
-  [[nodiscard]] T* end() const noexcept { return end_; }
+  [[nodiscard]] T* begin() noexcept { return begin_; }
+  [[nodiscard]] T* end() noexcept { return end_; }
 
  private:
   std::size_t capacity_;

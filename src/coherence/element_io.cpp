@@ -270,7 +270,7 @@ void element_io::exchange(const storage_view& view, const index* at, const void*
                           source_line location) {
   recording::forbid(element_use);
   const index size = context_.element_size();
-  const short_list<std::byte, 16> room(unsigned_size(size));  // `old` may be `value`.
+  short_list<std::byte, 16> room(unsigned_size(size));  // `old` may be `value`.
   std::byte* const before = room.begin();
   lock held = context_.gate.enter();
   if (context_.state.log().is_full()) moves().deliver_all(held, location);

@@ -192,7 +192,12 @@ TWIN_MATHS int bits_set(u64 x) {
 #ifdef __CUDACC__
   return __popcll(x);
 #else
-  return __builtin_popcountll(x);
+  // Where the target may lack the instruction, the builtin is a call, and its loop is not
+  // vectorised.
+  x -= x >> 1U & 0x5555555555555555;
+  x = (x & 0x3333333333333333) + (x >> 2U & 0x3333333333333333);
+  x = (x + (x >> 4U)) & 0x0F0F0F0F0F0F0F0F;
+  return static_cast<int>(x * 0x0101010101010101 >> 56U);
 #endif
 }
 

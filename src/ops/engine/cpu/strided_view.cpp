@@ -94,7 +94,8 @@ void strided_view::write(index first, index count, const std::byte* from) const 
 
 void strided_view::read_offsets(index first, index count, index* to) const noexcept {
   const index step = strides_[rank_ - 1];
-  for_each_row(first, count, [&](index offset, index done, index length) {
+  // By value, as a store might change what a reference refers to.
+  for_each_row(first, count, [to, step](index offset, index done, index length) {
     for (index i = 0; i < length; ++i) to[done + i] = offset + i * step;
   });
 }
