@@ -45,8 +45,11 @@ class cpu_plan final : public plan {
 
   void enqueue(const op_call& call, const transform_job& job) override {
     const auto work = [this, job] { run(job); };
-    if (memory_owner(call.at) != nullptr) return run_on_cpu(call, work);
-    run_or_record(call.at.queue().get(), work);
+    if (memory_owner(call.at) != nullptr) {
+      run_on_cpu(call, work);
+    } else {
+      run_or_record(call.at.queue().get(), work);  // This way takes no allocation.
+    }
   }
 
  private:
