@@ -124,14 +124,6 @@ void refuse_platform(const op_call& call) {
                      platform_of(call).traits().name);
 }
 
-void run_on_cpu(const op_call& call, std::function<void()> kernel) {
-  if (const device_state* owner = memory_owner(call.at)) {
-    owner->driver().run_cpu_kernel(call.at.queue()->handle(), std::move(kernel));
-  } else {
-    run_or_record(call.at.queue().get(), std::move(kernel));
-  }
-}
-
 void run_copy(const op_call& call, const strided_copy& work) {
   if (const device_state* owner = memory_owner(call.at)) {
     owner->driver().copy_by_kernel(call.at.queue()->handle(), collapsed(work), memory_kind::device,

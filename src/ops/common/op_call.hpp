@@ -7,6 +7,10 @@
 #include <string>
 #include <twin/detail/array_core.hpp>
 #include <twin/detail/op_call.hpp>
+#include <utility>
+
+#include "device/device_state.hpp"
+#include "device/recording.hpp"
 
 namespace twin::detail {
 
@@ -74,7 +78,14 @@ const platform& platform_of(const op_call& call);
 [[noreturn]] void refuse_platform(const op_call& call);
 
 /// Runs CPU code as a kernel here. On a simulated GPU that is later, so it must capture by value.
-void run_on_cpu(const op_call& call, std::function<void()> kernel);
+template <class Kernel>
+void run_on_cpu(const op_call& call, Kernel kernel) {
+  if (const device_state* owner = memory_owner(call.at)) {
+    owner->driver().run_cpu_kernel(call.at.queue()->handle(), std::move(kernel));
+  } else {
+    run_or_record(call.at.queue().get(), std::move(kernel));
+  }
+}
 
 /// Enqueues a copy within the memory of the call's place. Its two sides must not overlap.
 void run_copy(const op_call& call, const strided_copy& work);

@@ -6,8 +6,6 @@
 
 #include "base/sizes.hpp"
 #include "base/thread_pool.hpp"
-#include "device/device_state.hpp"
-#include "device/recording.hpp"
 #include "ops/fft/cpu/column_tiles.hpp"
 #include "ops/fft/kernels.hpp"
 
@@ -44,12 +42,7 @@ class cpu_plan final : public plan {
   }
 
   void enqueue(const op_call& call, const transform_job& job) override {
-    const auto work = [this, job] { run(job); };
-    if (memory_owner(call.at) != nullptr) {
-      run_on_cpu(call, work);
-    } else {
-      run_or_record(call.at.queue().get(), work);  // This way takes no allocation.
-    }
+    run_on_cpu(call, [this, job] { run(job); });
   }
 
  private:
