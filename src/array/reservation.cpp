@@ -2,19 +2,18 @@
 
 #include <algorithm>
 #include <functional>
-#include <utility>
 
 namespace twin::detail {
 
 namespace {
 
-constinit thread_local bool thread_holds_one = false;
+constinit thread_local const operand_reservation* outermost = nullptr;
 
 }  // namespace
 
 operand_reservation::operand_reservation(std::span<const use> uses)
     : parts_(uses.size()), held_(uses.size()) {
-  if (thread_holds_one) return;
+  if (outermost != nullptr) return;
   for (;;) {
     take(uses);
     deferrals::obstacle found;
@@ -31,7 +30,7 @@ operand_reservation::operand_reservation(std::span<const use> uses)
     parts_.clear();
     found.clear(unfused::needed_whole);
   }
-  thread_holds_one = is_outermost_ = true;
+  outermost = this;
 }
 
 void operand_reservation::take(std::span<const use> uses) {
@@ -55,9 +54,9 @@ void operand_reservation::take(std::span<const use> uses) {
 }
 
 operand_reservation::~operand_reservation() {
-  if (is_outermost_) thread_holds_one = false;
+  if (outermost == this) outermost = nullptr;
 }
 
-bool operand_reservation::is_held() noexcept { return thread_holds_one; }
+bool operand_reservation::is_held() noexcept { return outermost != nullptr; }
 
 }  // namespace twin::detail

@@ -47,7 +47,6 @@ class operand_reservation {
 
   short_list<access_gate::reservation::part, usual_uses> parts_;  ///< Grouped by storage.
   short_list<access_gate::reservation, usual_uses> held_;
-  bool is_outermost_ = false;
 };
 
 inline operand_reservation::use reading(const array_ref& array) noexcept { return {array.get()}; }

@@ -57,7 +57,7 @@ constexpr number_type number_of(element_type type) {
   constexpr auto key = [](element_type of) {
     return static_cast<std::uint64_t>(of.size) * 8 + static_cast<std::uint64_t>(of.kind);
   };
-  switch (type.kind == element_kind::other ? 0 : key(type)) {
+  switch (key(type)) {
 #define TWIN_ROW(name, in_kernels, in_public) \
   case key(type_of<in_public>):               \
     return number_type::name;

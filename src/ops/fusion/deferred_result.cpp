@@ -143,7 +143,7 @@ void deferred_result::run(std::optional<unfused> why, const queue* awaited) {
         if (can_never_run()) {
           loss_ = std::current_exception();
           state_ = state::lost;
-          if (counts_slices_) count_slices(false);  // It stays for as long as its result does.
+          count_slices(false);  // It stays for as long as its result does.
         }
         throw;
       }
