@@ -80,6 +80,11 @@ class coherence_state {
     return log_.select(shape_, region, replicas);
   }
 
+  /// An empty vector to fetch `bytes` into, for `fetched`.
+  [[nodiscard]] std::vector<std::byte> room_to_fetch(index bytes) noexcept {
+    return cache_.take_room(bytes);
+  }
+
   /// What `restored` needs to take back a `wrote` of `region`.
   [[nodiscard]] undo_record snapshot(const box& region) const;
 

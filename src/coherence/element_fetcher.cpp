@@ -93,20 +93,19 @@ element_fetcher::fetch_plan element_fetcher::plan_fetch(const storage_view& view
   return may_read_ahead(together.bounds, offset, source) ? together : alone;
 }
 
-std::vector<std::byte> element_fetcher::download(const fetch_plan& plan, replica_memory& memory,
-                                                 const fence_set& writers,
-                                                 std::optional<access_gate::claim>& mine,
-                                                 source_line location) {
+void element_fetcher::download(std::vector<std::byte>& values, const fetch_plan& plan,
+                               replica_memory& memory, const fence_set& writers,
+                               std::optional<access_gate::claim>& mine, source_line location) {
   const grid& shape = context_.shape();
   const index size = context_.element_size();
   device_state& device = *memory.device();
   if (plan.count == 1 && size <= backend::most_fetch_bytes) {
-    std::vector<std::byte> value(unsigned_size(size));
+    values.resize(unsigned_size(size));
     const std::byte* const from =
         memory.data() + memory.offset_of(shape, plan.runs[0].first) * size;
     read_after(writers, device, location,
-               [&](backend& driver, stream_handle on) { driver.fetch(on, from, value); });
-    return value;
+               [&](backend& driver, stream_handle on) { driver.fetch(on, from, values); });
+    return;
   }
 
   const std::shared_ptr<queue> on = queue_to_read(device, writers, true);
@@ -145,7 +144,7 @@ std::vector<std::byte> element_fetcher::download(const fetch_plan& plan, replica
   timed.issued(false);
   record_use().wait();
   timed.count_wait();
-  return {landing.data(), to};
+  values.assign(landing.data(), to);
 }
 
 void element_fetcher::cache(const fetch_plan& plan, std::vector<std::byte> values,
@@ -182,7 +181,7 @@ void element_fetcher::fetch(lock& held, const storage_view& view, index offset, 
   // The element itself is kept from writers by a scope. Its neighbours must not be, so a later
   // writer just follows the copy, and what was read ahead is thrown away.
   const access_gate::transit moving(context_.gate);
-  std::vector<std::byte> values;
+  std::vector<std::byte> values = context_.state.room_to_fetch(plan.count * size);
   {
     const access_gate::scope reading(context_.gate,
                                      {context_.shape().box_at(offset), access_mode::read,
@@ -191,7 +190,7 @@ void element_fetcher::fetch(lock& held, const storage_view& view, index offset, 
     if (plan.count > 1) mine.emplace(context_.gate, plan.bounds);
     const access_gate::unlocked meanwhile(held);
     if (ticket != 0) values = receive(ticket, *source.device, writers, location);
-    if (values.empty()) values = download(plan, memory, writers, mine, location);
+    if (values.empty()) download(values, plan, memory, writers, mine, location);
     record_transfer(context_.charge(location), direction::to_host, plan.count * size);
   }
   copy_element(value, values.data(), size);
@@ -233,7 +232,9 @@ void element_fetcher::exchange(lock& held, index offset, const void* value, void
       record_swap(context_.charge(location), size);
     } else {
       std::optional<access_gate::claim> none;
-      std::ranges::copy(download(plan, memory, writers, none, location), before.begin());
+      std::vector<std::byte> found;
+      download(found, plan, memory, writers, none, location);
+      std::ranges::copy(found, before.begin());
       record_transfer(context_.charge(location), direction::to_host, size);
     }
   }

@@ -44,9 +44,9 @@ class element_fetcher {
   // The lock must be open for the rest.
 
   /// Gives up `mine` once the copies are enqueued, and then waits for them.
-  std::vector<std::byte> download(const fetch_plan& plan, replica_memory& memory,
-                                  const fence_set& writers, std::optional<access_gate::claim>& mine,
-                                  source_line location);
+  void download(std::vector<std::byte>& values, const fetch_plan& plan, replica_memory& memory,
+                const fence_set& writers, std::optional<access_gate::claim>& mine,
+                source_line location);
 
   /// Waits for the value that `writers` send. Empty if it has gone from its slot.
   std::vector<std::byte> receive(std::uint64_t ticket, device_state& device,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <ranges>
 #include <span>
@@ -68,8 +69,18 @@ class read_cache {
   /// Grows whenever `invalidate` forgets a window.
   [[nodiscard]] unsigned invalidations() const noexcept { return invalidations_; }
 
+  /// An empty vector for `bytes` of values, with the memory of a forgotten window if they are many.
+  /// Fresh pages would cost a loop over a whole array half as much again as its reads.
+  [[nodiscard]] std::vector<std::byte> take_room(index bytes) noexcept {
+    if (bytes < fewest_to_reuse || spare_.empty()) return {};
+    std::vector<std::byte> room = std::move(spare_.back());
+    spare_.pop_back();
+    room.clear();
+    return room;
+  }
+
   void store(window fetched) {
-    constexpr std::size_t most_windows = 8;
+    if (std::ssize(fetched.values) >= fewest_to_reuse) spare_.reserve(most_windows);
     if (windows_.size() == most_windows) windows_.erase(windows_.begin());
     windows_.push_back(std::move(fetched));
   }
@@ -86,12 +97,23 @@ class read_cache {
   /// Forgets the windows that overlap a region that is being written.
   void invalidate(const box& written) noexcept {
     const auto is_hit = [&](const window& each) { return each.bounds.overlaps(written); };
-    if (std::erase_if(windows_, is_hit) > 0) ++invalidations_;
+    if (std::ranges::none_of(windows_, is_hit)) return;
+    for (window& each : std::views::reverse(windows_)) {
+      const bool is_kept = is_hit(each) && std::ssize(each.values) >= fewest_to_reuse &&
+                           spare_.size() < spare_.capacity();
+      if (is_kept) spare_.push_back(std::move(each.values));
+    }
+    std::erase_if(windows_, is_hit);
+    ++invalidations_;
   }
 
  private:
+  static constexpr std::size_t most_windows = 8;
+  static constexpr index fewest_to_reuse = 64 * KiB;
+
   index element_size_;
   std::vector<window> windows_;
+  std::vector<std::vector<std::byte>> spare_;  ///< The oldest window's last.
   unsigned invalidations_ = 0;
 };
 

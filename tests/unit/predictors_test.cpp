@@ -32,6 +32,22 @@ TEST(stride_predictors, read_further_ahead_as_a_sweep_goes_on_up_to_a_limit) {
   EXPECT_EQ(counts, (std::vector<index>{1, 16, 128, 1024, 8192, 65536, 262144, 262144, 262144}));
 }
 
+TEST(read_caches, give_the_memory_of_large_forgotten_windows_to_the_next_sweep) {
+  predicted_reads reads;
+  for (index i = 0; i < 100'000; ++i) reads.read(i);
+  const std::byte* const first_large = reads.cache.find(10'000) - 4 * (10'000 - 9361);
+  EXPECT_EQ(reads.cache.take_room(MiB).capacity(), 0U);
+
+  reads.cache.invalidate(reads.everything);
+  EXPECT_EQ(reads.cache.find(10'000), nullptr);
+  EXPECT_EQ(reads.cache.take_room(4).capacity(), 0U);
+  const std::vector<std::byte> room = reads.cache.take_room(256 * KiB);
+  EXPECT_TRUE(room.empty());
+  EXPECT_EQ(room.data(), first_large);
+  EXPECT_EQ(reads.cache.take_room(MiB).capacity(), unsigned_size(MiB));
+  EXPECT_EQ(reads.cache.take_room(MiB).capacity(), 0U);
+}
+
 TEST(stride_predictors, follow_a_backward_sweep_and_a_column) {
   predicted_reads backward;
   for (const index offset : {900, 899}) backward.read(offset);
