@@ -23,6 +23,9 @@ constexpr index most_in_a_slab = 128 * KiB;
 constexpr index most_kept = 128 * MiB;
 constexpr std::size_t most_busy_blocks = 4096;
 
+/// Pageable blocks are kept apart, so that they never push out a pinned one.
+constexpr index most_pageable_kept = 64 * MiB;
+
 index block_size_for(index bytes) noexcept {
   if (bytes <= most_in_a_slab) {
     return static_cast<index>(std::bit_ceil(unsigned_size(std::max<index>(bytes, 64))));
@@ -36,7 +39,7 @@ class host_pool {
  public:
   void take(host_block& block) {
     reclaim_finished();
-    if (take_spare(block)) return;
+    if (take_spare(block) || take_pageable(block)) return;
     block.pages_ =
         std::make_shared<host_pages>(block.bytes_ <= most_in_a_slab ? slab_bytes : block.bytes_);
     block.data_ = block.pages_->data();
@@ -68,6 +71,7 @@ class host_pool {
     std::unique_lock lock(mutex_);
     while (!busy_.empty()) finish_oldest(lock);
     drop_spare_blocks(0, dropped);
+    drop_pageable_blocks(0, dropped);
     drop_empty_slabs(dropped);
   }
 
@@ -92,6 +96,19 @@ class host_pool {
     block.data_ = found->second.back().data;
     found->second.pop_back();
     (block.bytes_ <= most_in_a_slab ? free_in_slabs_ : spare_bytes_) -= block.bytes_;
+    return true;
+  }
+
+  /// The newest, as it is likeliest to be in a cache.
+  bool take_pageable(host_block& block) {
+    if (block.bytes_ <= most_in_a_slab) return false;
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find(pageable_, block.bytes_, &part::bytes);
+    if (found == pageable_.end()) return false;
+    block.pages_ = std::move(found->pages);
+    block.data_ = found->data;
+    pageable_.erase(found);
+    pageable_bytes_ -= block.bytes_;
     return true;
   }
 
@@ -139,11 +156,18 @@ class host_pool {
 
   void keep(part memory) noexcept {
     const bool in_slab = memory.bytes <= most_in_a_slab;
-    if (!in_slab && (!memory.pages->pins().holds_for_any() || memory.bytes > most_kept / 2)) return;
+    const bool is_pageable = !in_slab && !memory.pages->pins().holds_for_any();
+    if (memory.bytes > (is_pageable ? most_pageable_kept : most_kept) / 2) return;
     std::vector<part> dropped;  // Unmapped after the lock is released.
     const std::scoped_lock lock(mutex_);
     try {
       const index bytes = memory.bytes;
+      if (is_pageable) {
+        drop_pageable_blocks(most_pageable_kept - bytes, dropped);
+        pageable_.push_front(std::move(memory));
+        pageable_bytes_ += bytes;
+        return;
+      }
       if (!in_slab) drop_spare_blocks(most_kept - bytes, dropped);
       memory.kept_at = ++parts_kept_;
       spare_[bytes].push_back(std::move(memory));
@@ -167,6 +191,14 @@ class host_pool {
     }
   }
 
+  void drop_pageable_blocks(index most_left, std::vector<part>& dropped) {
+    while (pageable_bytes_ > most_left) {
+      dropped.push_back(std::move(pageable_.back()));
+      pageable_bytes_ -= dropped.back().bytes;
+      pageable_.pop_back();
+    }
+  }
+
   void drop_empty_slabs(std::vector<part>& dropped) {
     for (auto& [bytes, parts] : spare_) {
       if (bytes > most_in_a_slab) break;
@@ -184,10 +216,12 @@ class host_pool {
 
   fork_safe_mutex mutex_;
   std::map<index, std::vector<part>> spare_;  ///< By size, the oldest first.
+  std::deque<part> pageable_;                 ///< The newest first.
   std::deque<busy_part> busy_;
   std::vector<part> never_freed_;
   std::uint64_t parts_kept_ = 0;
   index spare_bytes_ = 0;
+  index pageable_bytes_ = 0;
   index free_in_slabs_ = 0;
   index busy_bytes_ = 0;
   index sweep_at_ = most_kept;

@@ -11,7 +11,8 @@ namespace twin::detail {
 /// Host memory that can be pinned in place: a replica, a staging buffer or a buffer's memory.
 ///
 /// Pinning takes hundreds of microseconds and unpinning waits for the whole device. So small blocks
-/// share slabs that are pinned as one, and some pinned blocks are kept for reuse.
+/// share slabs that are pinned as one, and some pinned blocks are kept for reuse. So are some
+/// pageable ones, as fresh pages cost more than most passes over them.
 class host_block {
  public:
   host_block() = default;

@@ -137,6 +137,21 @@ TEST(lifetime, pinned_blocks_that_are_long_unused_do_not_crowd_out_those_in_use)
   twin::trim_caches();
 }
 
+TEST(lifetime, a_new_array_in_the_host_memory_of_a_dropped_one_holds_zeros) {
+  const twin::device cpu = twin::device::cpu();
+  twin::trim_caches();
+  const auto address_of = [&](const ints& a) {
+    const auto values = a.read(cpu);
+    return values.data();
+  };
+  const int* const dropped = address_of(filled(MiB, 7, cpu));
+  const ints next(MiB / 4);
+  next[5] = 1;
+  EXPECT_EQ(address_of(next), dropped);
+  EXPECT_EQ(next.get(5), 1);
+  EXPECT_EQ(std::ranges::count(next.to_vector(), 0), MiB / 4 - 1);
+}
+
 TEST(eviction, keeps_its_order_among_many_arrays_that_are_used_and_dropped_meanwhile) {
   constexpr int count = 1000;
   const budget_guard limit(gpu(), count * KiB);
