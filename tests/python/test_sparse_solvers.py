@@ -138,6 +138,18 @@ def test_cg_takes_three_launches_a_step_and_keeps_its_vectors_on_the_device(gpu)
     assert moved.host_waits <= 12
 
 
+def test_a_pattern_is_measured_only_for_its_first_solve(gpu):
+    a, b = sparse.csr_array(laplacian(20)), twinarray.ones(400)
+
+    def waits(matrix):
+        before = twinarray.stats()
+        sparse.cg(matrix, b, rtol=0, maxiter=2)
+        return (twinarray.stats() - before).host_waits
+
+    first = waits(a)
+    assert waits(a) == waits(2 * a) == first - 1
+
+
 def test_the_bits_do_not_depend_on_the_threads():
     a, b = laplacian(160), np.sin(np.arange(160**2))
     usual, found = twinarray.thread_count(), []

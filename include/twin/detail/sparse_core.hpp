@@ -3,9 +3,11 @@
 // The untyped core behind sparse.hpp and iterative.hpp, whose comments say what each of these waits
 // for and throws. Each checks element types, ranks and extents.
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <twin/detail/array_core.hpp>
 #include <twin/detail/op_call.hpp>
@@ -46,6 +48,9 @@ struct pattern {
   index columns = 0;
   array_ref row_starts;
   array_ref column_indices;
+
+  /// The most entries in a row, or 0 until that is first needed. Copies of the pattern share it.
+  std::shared_ptr<std::atomic<index>> longest_row = std::make_shared<std::atomic<index>>(0);
 
   [[nodiscard]] index entries() const noexcept { return column_indices->elements.extents[0]; }
 };

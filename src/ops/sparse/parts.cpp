@@ -58,11 +58,12 @@ csr prepared(const op_call& call, const csr& a) {
 }
 
 index longest_row(const op_call& call, const pattern& a) {
-  if (a.entries() == 0) return 0;
+  if (a.entries() == 0 || *a.longest_row > 0) return *a.longest_row;
   expression work(std::array{a.rows});
-  return reduced_to_host(call, reduction::max,
-                         work.load(slice_along(a.row_starts, 0, range{1, a.rows + 1})) -
-                             work.load(slice_along(a.row_starts, 0, range{0, a.rows})));
+  return *a.longest_row =
+             reduced_to_host(call, reduction::max,
+                             work.load(slice_along(a.row_starts, 0, range{1, a.rows + 1})) -
+                                 work.load(slice_along(a.row_starts, 0, range{0, a.rows})));
 }
 
 array_ref vector_of(const op_call& call, term value, element_type type) {

@@ -37,7 +37,7 @@ array_ref as_block(const op_call& call, const array_ref& a);
 /// The matrix, with its values checked and in one block.
 csr prepared(const op_call& call, const csr& a);
 
-/// The most entries that a row has. Waits.
+/// The most entries that a row has. Waits, the first time for a pattern.
 index longest_row(const op_call& call, const pattern& a);
 
 /// Evaluates a term of a one-dimensional expression into a new vector.
