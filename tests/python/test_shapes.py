@@ -206,3 +206,17 @@ def test_many_small_parts_share_their_launches(gpu, shape):
         # One part of another extent and type interrupts a run.
         mixed = [*values[:20], values[20][:1].astype("f8"), *values[21:, ::-1]]
         assert_matches(twinarray.concatenate([on_device(x) for x in mixed]), np.concatenate(mixed))
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("shape", [(5000,), (2, 4500), (90, 111), (20, 30, 31)])
+def test_large_arrays_roll_and_pad_as_in_numpy(device, shape, order):
+    x = np.asarray(small_values("i2", shape), order=order)
+    widths = [(1, 0), (2, 5), (0, 3)][: x.ndim]
+    with twinarray.use(device):
+        a = twinarray.asarray(x)[..., ::-1]
+        x = x[..., ::-1]
+        for how in (777, None), (0, 0), ((1, -7), (0, -1)):
+            assert_matches(twinarray.roll(a, *how), np.roll(x, *how), note=str(how))
+        for mode in "constant", "edge", "wrap", "reflect", "symmetric":
+            assert_matches(twinarray.pad(a, widths, mode), np.pad(x, widths, mode), note=mode)

@@ -50,7 +50,12 @@ void extend(const op_call& call, const array_ref& line, int d, index extent, pad
 
 }  // namespace
 
-bool needs_block_copies(const op_call& call, const array_ref& out, const array_ref& a) {
+bool suits_block_copies(const op_call& call, const array_ref& out, const array_ref& a) {
+  if (memory_owner(call.at) == nullptr) {
+    constexpr index fewest_for_a_block = 2048;
+    const index size = a->elements.size();
+    return size >= fewest_for_a_block << a->elements.rank && out->elements.size() <= 2 * size;
+  }
   const std::array<operand, 2> operands{{{a}, {out, access_mode::overwrite}}};
   return tiling_for(operands, call.at, overlap::pointless) &&
          footprint(std::span(operands).first(1)) > capacity_of(*memory_owner(call.at)) / 4;

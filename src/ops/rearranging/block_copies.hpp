@@ -1,7 +1,7 @@
 #pragma once
 
 // roll and pad as copies of blocks. Copies stream, where one pass that gathers needs all of its
-// input on the device.
+// input on the device. On the CPU they are also quicker than a pass that computes each offset.
 
 #include <twin/detail/shape_core.hpp>
 
@@ -9,8 +9,9 @@
 
 namespace twin::detail {
 
-/// Whether `a` is too large to stay on the call's device while `out` is gathered from it.
-bool needs_block_copies(const op_call& call, const array_ref& out, const array_ref& a);
+/// Whether `a` is too large to stay on the call's device while `out` is gathered from it, or the
+/// call is on the CPU and its blocks are few and large.
+bool suits_block_copies(const op_call& call, const array_ref& out, const array_ref& a);
 
 /// Each shift is less than its extent, and not negative.
 void roll_by_copies(const op_call& call, const array_ref& out, const array_ref& a,

@@ -136,7 +136,7 @@ array_ref roll(const array_ref& a, std::span<const index> shifts,
   }
   if (!axes) {
     array_ref out = new_array(how, a->type, shape.dimensions(), a->layout);
-    if (needs_block_copies(how, out, a)) {
+    if (suits_block_copies(how, out, a)) {
       const bool has_flat_view = shape.rank == 1 || a->layout == layout::row_major;
       const array_ref rows = has_flat_view ? out : new_array(how, a->type, shape.dimensions());
       roll_by_copies(how, flattened(how, rows), flattened(how, a),
@@ -162,7 +162,7 @@ array_ref roll(const array_ref& a, std::span<const index> shifts,
     shifted[d] = true;
   }
   remapping result(how, a, shape);
-  if (needs_block_copies(how, result.out(), a)) {
+  if (suits_block_copies(how, result.out(), a)) {
     roll_by_copies(how, result.out(), a, totals);
     return result.out();
   }
@@ -188,7 +188,7 @@ array_ref pad(const array_ref& a, std::span<const index> before, std::span<const
   }
 
   remapping result(how, a, shape);
-  if (needs_block_copies(how, result.out(), a)) {
+  if (suits_block_copies(how, result.out(), a)) {
     pad_by_copies(how, result.out(), a, before, mode, value);
     return result.out();
   }
