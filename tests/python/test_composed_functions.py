@@ -51,10 +51,7 @@ def test_a_convolution_of_several_batches_joins_them(monkeypatch, mode):
 
 
 @pytest.mark.parametrize("dtype, width", [("f8", 32), ("f8", 161), ("f4", 129), ("f2", 129)])
-def test_a_convolution_in_pieces_keeps_each_odd_value_to_its_own_sums(
-    monkeypatch, device, dtype, width
-):
-    monkeypatch.setattr(_convolution, "_FEWEST_SUMS", 1)
+def test_a_long_convolution_keeps_each_odd_value_to_its_own_sums(device, dtype, width):
     rng = numpy.random.default_rng(width)
     a, v = (rng.integers(-3, 4, n).astype(dtype) for n in (1500, width))
     a[[400, 700, 710]] = numpy.nan, numpy.inf, -numpy.inf
@@ -67,28 +64,20 @@ def test_a_convolution_in_pieces_keeps_each_odd_value_to_its_own_sums(
                 assert_matches(actual, getattr(numpy, name)(*pair, mode), note=f"{name} {mode}")
 
 
-def test_a_convolution_in_pieces_keeps_a_tiny_weight_apart_from_its_mirror_image(monkeypatch):
-    monkeypatch.setattr(_convolution, "_FEWEST_SUMS", 1)
+def test_a_long_convolution_keeps_a_tiny_weight_apart_from_its_mirror_image():
     a, v = numpy.zeros(99), numpy.ones(33)
     a[50], v[0], v[-1] = 1, 1e-30, 0
     assert_matches(np.convolve(np.asarray(a), v), numpy.convolve(a, v))
 
 
-def test_a_convolution_in_pieces_has_the_bits_of_the_cpus(device):
+def test_a_long_convolution_has_the_bits_of_the_cpus(device):
     rng = numpy.random.default_rng(1)
-    a, v = rng.normal(size=_convolution._FEWEST_SUMS), rng.normal(size=97)
+    a, v = rng.random(9000), rng.random(1030)
     with twinarray.use(device):
         actual = np.convolve(np.asarray(a), v)
     with twinarray.use("cpu"):
         assert_matches(actual, np.convolve(np.asarray(a), v).numpy())
     assert_same(actual, numpy.convolve(a, v), "full")
-
-
-def test_a_graph_cannot_keep_the_weights_of_a_convolution_in_pieces():
-    a, v = np.ones(_convolution._FEWEST_SUMS), np.asarray(numpy.ones(32))
-    v.prefetch()
-    with pytest.raises(twinarray.AccessError, match="cannot capture"):
-        twinarray.Graph(lambda: np.convolve(a, v))
 
 
 @pytest.mark.parametrize("join", [twinarray.stack, twinarray.concatenate])

@@ -203,6 +203,22 @@ def test_unchecked_indices_never_wait(gpu, mode):
     assert_matches(a, x)
 
 
+@pytest.mark.parametrize("dtype", ["?", "i1", "u2", "i4", "u8", "f2", "f4", "f8"])
+@pytest.mark.parametrize("ufunc", [np.minimum, np.maximum])
+def test_extremes_at_places_that_many_values_contend_for(device, ufunc, dtype):
+    rng = np.random.default_rng(5)
+    picks = np.minimum(rng.geometric(0.01, 40_000), 1003) - 1
+    x, values = (rng.integers(-120, 120, n).astype(dtype) for n in (1003, len(picks)))
+    if x.dtype.kind == "f":
+        x[[1, 900]], values[[7, 30_000]] = np.nan, -np.nan
+    a = on_device(x)
+    with twinarray.use(device), nothing_comes_down(CHECKS):
+        ufunc.at(a, on_device(picks), on_device(values))
+    with np.errstate(invalid="ignore"):
+        ufunc.at(x, picks, values)
+    assert_matches(a, x)
+
+
 def test_put_and_add_at_along_axes(device):
     x = np.arange(12.0).reshape(3, 4)
     a = on_device(x)

@@ -32,6 +32,13 @@ void add_indexing(nb::module_& core) {
         detail::add_at(a.output(), {lists, axis, mode}, values, how);
       });
   add_operation(
+      core, "twin::combine_at",
+      +[](const op_call& how, const detail::function_row& by, const array_handle& a,
+          const array_list& lists, std::optional<int> axis, index_mode mode,
+          const argument& values) {
+        detail::combine_at(by.function, a.output(), {lists, axis, mode}, values, how);
+      });
+  add_operation(
       core, "twin::masked_select",
       +[](const op_call& how, const array_ref& a, const array_ref& mask) {
         return detail::masked_select(a, mask, how);

@@ -368,6 +368,16 @@ def add_at(
     place: Place | None,
     /,
 ) -> None: ...
+def combine_at(
+    by: Function,
+    a: Array,
+    lists: Sequence[Array],
+    axis: int | None,
+    mode: IndexMode,
+    values: Argument,
+    place: Place | None,
+    /,
+) -> None: ...
 def masked_select(a: Array, mask: Array, place: Place | None, /) -> Array: ...
 def masked_assign(a: Array, mask: Array, values: Argument, place: Place | None, /) -> None: ...
 def nonzero(a: Array, place: Place | None, /) -> Array: ...

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _casts, _core, _creation, _foreign, _indexing, _on_host, _ranges, _views
+from . import _casts, _core, _creation, _foreign, _indexing, _on_host
 from ._base import Array
 from ._dtypes import is_numeric
 from ._errors import OutOfBoundsError, ShapeError
@@ -98,17 +98,6 @@ class _Selection:
             found += list(_core.nonzero(part, None)) if _is_mask(part) else [part]
         return found
 
-    def coordinates(self) -> list[Array]:
-        """An index for every axis of the view. They broadcast to the shape of what it picks."""
-        lists = self.lists()
-        after = self.view.ndim - self.axis - len(lists)
-        others = [
-            _views.along(_ranges.arange(self.view.shape[i]), i % self.rank, self.rank)
-            for i in (*range(self.axis), *range(-after, 0))
-        ]
-        picks = [each[(..., *[None] * after)] for each in lists]
-        return others[: self.axis] + picks + others[self.axis :]
-
     def mode(self) -> _core.IndexMode:
         """The indices that come from masks need no check."""
         return _core.IndexMode.clip if all(map(_is_mask, self.parts)) else _core.IndexMode.check
@@ -120,11 +109,6 @@ def _selection(array: Array, key: Any) -> _Selection | None:
     if not is_numeric(array.dtype) or any(_is_mask(part) and not part.ndim for part in parts):
         return None
     return _Selection(array, parts)
-
-
-def by_lists(array: Array, key: Any) -> _Selection | None:
-    """None unless the key has arrays or lists that the core takes."""
-    return _selection(array, key) if _indexing.basic_picks(key, array.ndim) is None else None
 
 
 def _blame_indices(cause: ShapeError, lists: Sequence[Array]) -> None:
@@ -208,12 +192,13 @@ def assign(array: Array, key: Any, value: Any) -> None:
         raise
 
 
-def add(array: Array, key: Any, values: Any) -> bool:
-    """`numpy.add.at`, with values that the core takes. False if it does not take the key."""
+def combine(name: str, array: Array, key: Any, values: Any) -> bool:
+    """`at` of add, minimum or maximum, with values that the core takes. False if it cannot."""
+    by = _core.functions[name]
     if (picks := _indexing.basic_picks(key, array.ndim)) is not None:
         view = _indexing.view_of(array, picks)
-        return _core.apply_into(_core.functions["add"], view, (view, values), None, None)
+        return _core.apply_into(by, view, (view, values), None, None)
     picked = _selection(array, key)
     if picked is not None:
-        _core.add_at(picked.view, picked.lists(), picked.axis, picked.mode(), values, None)
+        _core.combine_at(by, picked.view, picked.lists(), picked.axis, picked.mode(), values, None)
     return picked is not None

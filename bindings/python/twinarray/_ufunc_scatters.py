@@ -26,29 +26,6 @@ from ._fallback import NoDeviceVersionError
 from ._operands import as_operand, axis_of, for_core, is_operand
 
 
-def _extreme_at(ufunc: np.ufunc, array: Array, key: Any, values: Any) -> None:
-    """Writes the candidates in order, as the last value stays where an index repeats."""
-    picked = _selection.by_lists(array, key)
-    if picked is None:
-        raise NoDeviceVersionError
-    old = array[key]
-    if np.ndim(values):
-        values = _core.broadcast_to(values, old.shape)
-    new = _ufuncs.apply(ufunc, old, values).astype(array.dtype, copy=False)
-    if not np.ndim(values):
-        array[key] = new
-        return
-    # NaN sorts last, and so wins, whichever way the numbers run.
-    ranks = new if ufunc is np.maximum else -new if is_inexact(new.dtype) else ~new
-    order = [_sorting.argsort(ranks, None)]
-    *lists, ordered = (
-        _core.take(_core.broadcast_to(each, new.shape), order, None, _core.IndexMode.clip, None)
-        for each in (*picked.coordinates(), new)
-    )
-    # The indices have been checked. This mode takes negative ones, and does not wait.
-    _core.put(picked.view, lists, 0, _core.IndexMode.wrap, ordered, None)
-
-
 def at(ufunc: np.ufunc, array: Any, key: Any, values: Any = None) -> None:
     is_known = ufunc in (np.add, np.subtract, np.maximum, np.minimum)
     if not is_known or not isinstance(array, Array) or not is_operand(values):
@@ -57,15 +34,13 @@ def at(ufunc: np.ufunc, array: Any, key: Any, values: Any = None) -> None:
     total = _ufuncs.ROWS[ufunc].result_type((array, terms))
     if total is None or not np.can_cast(total, array.dtype, "same_kind"):
         raise NoDeviceVersionError
-    if ufunc in (np.maximum, np.minimum):
-        # An integer that wraps round would change its place in the order.
-        if not is_ordered(total) or not (is_inexact(array.dtype) or total == array.dtype):
-            raise NoDeviceVersionError
-        _extreme_at(ufunc, array, key, terms)
-        return
+    # An integer that wraps round would change its place in the order.
+    keeps_order = is_ordered(total) and (is_inexact(array.dtype) or total == array.dtype)
+    if ufunc in (np.maximum, np.minimum) and not keeps_order:
+        raise NoDeviceVersionError
     if ufunc is np.subtract:
-        terms = -_creation.asarray(terms, total)
-    if not _selection.add(array, key, terms):
+        ufunc, terms = np.add, -_creation.asarray(terms, total)
+    if not _selection.combine(ufunc.__name__, array, key, terms):
         raise NoDeviceVersionError
 
 

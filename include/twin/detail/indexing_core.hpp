@@ -38,6 +38,10 @@ TWIN_API void put(const array_ref& a, const index_lists& indices, const argument
 TWIN_API void add_at(const array_ref& a, const index_lists& indices, const argument& values,
                      const op_call& how);
 
+/// `add_at`, by `add`, `minimum` or `maximum`.
+TWIN_API void combine_at(map_function by, const array_ref& a, const index_lists& indices,
+                         const argument& values, const op_call& how);
+
 // A mask has the leading extents of the array.
 
 TWIN_API array_ref masked_select(const array_ref& a, const array_ref& mask, const op_call& how);

@@ -22,6 +22,7 @@ endif()
 set(headers
   device/result_slot.hpp
   ops/common/cuda/sending.cuh
+  ops/engine/cuda/device/atomics.cuh
   ops/engine/cuda/device/map.cuh
   ops/engine/cuda/device/point.cuh
   ops/engine/cuda/device/reduce.cuh
@@ -33,6 +34,7 @@ set(headers
   ops/filters/cuda/device/block.cuh
   ops/filters/cuda/device/direct.hpp
   ops/filters/cuda/device/separable.hpp
+  ops/filters/cuda/device/strip.hpp
   ops/filters/cuda/device/tiled.hpp
   ops/filters/window_maths.hpp
   ops/maths/arithmetic.hpp

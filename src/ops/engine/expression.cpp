@@ -171,19 +171,21 @@ void expression::store_as_it_is(const array_ref& out, term value, const axis_map
 }
 
 void expression::add_scatter(opcode op, table to, term offset, std::optional<term> value,
-                             std::optional<term> enabled) {
+                             std::optional<term> enabled, map_function function) {
   const element_type type = uses[to.id].array->type;
   if (value) value = convert(*value, type);
   add(op, type, add_late_constant(to, late_constant::address),
-      {convert(offset, type_of<index>).id, enabled ? enabled->id : none, value ? value->id : none});
+      {convert(offset, type_of<index>).id, enabled ? enabled->id : none, value ? value->id : none},
+      function);
 }
 
 void expression::scatter(table to, term offset, term value, std::optional<term> enabled) {
   add_scatter(opcode::scatter, to, offset, value, enabled);
 }
 
-void expression::scatter_add(table to, term offset, term value, std::optional<term> enabled) {
-  add_scatter(opcode::scatter_add, to, offset, value, enabled);
+void expression::combine(map_function by, table to, term offset, term value,
+                         std::optional<term> enabled) {
+  add_scatter(opcode::combine, to, offset, value, enabled, by);
 }
 
 void expression::tally(table to, term offset, std::optional<term> enabled) {

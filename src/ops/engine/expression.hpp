@@ -154,7 +154,8 @@ class expression {
   }
   void store_as_it_is(const array_ref& out, term value, const axis_map& map);
   void scatter(table to, term offset, term value, std::optional<term> enabled = std::nullopt);
-  void scatter_add(table to, term offset, term value, std::optional<term> enabled = std::nullopt);
+  void combine(map_function by, table to, term offset, term value,
+               std::optional<term> enabled = std::nullopt);
   void tally(table to, term offset, std::optional<term> enabled = std::nullopt);
 
   // What has been recorded.
@@ -175,7 +176,7 @@ class expression {
   int add_late_constant(table in, int dimension);
   term compare_mixed(map_function function, term left, term right);
   void add_scatter(opcode op, table to, term offset, std::optional<term> value,
-                   std::optional<term> enabled);
+                   std::optional<term> enabled, map_function function = {});
 
   geometry shape_;
 };

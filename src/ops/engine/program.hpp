@@ -30,10 +30,13 @@ enum class opcode : std::uint8_t {
   /// value, which is `less` or `less_equal`.
   search,
 
-  store,        ///< (value): to operand `slot`.
-  scatter,      ///< (offset, enabled, value): to table `slot`. Equal offsets have equal values.
-  scatter_add,  ///< The same, but it adds, and they need not.
-  tally,        ///< (offset, enabled): adds 1 to a table of int64.
+  store,    ///< (value): to operand `slot`.
+  scatter,  ///< (offset, enabled, value): to table `slot`. Equal offsets have equal values.
+  tally,    ///< (offset, enabled): adds 1 to a table of int64.
+
+  /// (offset, enabled, value): combines the value with the element of table `slot` by `function`,
+  /// which is `add`, `minimum` or `maximum`. Offsets may repeat.
+  combine,
 };
 
 struct instruction {
@@ -49,7 +52,7 @@ struct instruction {
     return op == opcode::store || op == opcode::scatter || accumulates();
   }
   [[nodiscard]] bool accumulates() const noexcept {
-    return op == opcode::scatter_add || op == opcode::tally;
+    return op == opcode::combine || op == opcode::tally;
   }
 };
 

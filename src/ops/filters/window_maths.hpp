@@ -172,11 +172,15 @@ TWIN_INLINED Real identity() {
   }
 }
 
-/// Whether an element with this weight, height or mark belongs to the window.
+/// The weight, height or mark of an element that does not belong to the window.
+template <combination How, class Real>
+TWIN_INLINED Real absent() {
+  return How == combination::lowered || How == combination::raised ? maths::lowest<Real>() : 0;
+}
+
 template <combination How, class Real>
 TWIN_INLINED bool belongs(Real weight) {
-  constexpr bool is_height = How == combination::lowered || How == combination::raised;
-  return weight != (is_height ? maths::lowest<Real>() : 0);
+  return weight != absent<How, Real>();
 }
 
 template <combination How, class Value, class Real = f32>

@@ -115,4 +115,13 @@ TWIN_MATHS T stored_sum(T a, T b) {
   }
 }
 
+/// The greater or the lesser of two real numbers, 16-bit floats too. NaN wins.
+template <class T>
+TWIN_MATHS T stored_extreme(T a, T b, bool greater) {
+  using wide = either<short_floating<T>, f32, T>;
+  const auto x = converted<wide>(a);
+  const auto y = converted<wide>(b);
+  return (greater ? y > x : y < x) || is_nan(y) ? b : a;
+}
+
 }  // namespace twin::detail::maths

@@ -35,7 +35,7 @@ array_ref count_into_bins(const op_call& call, term bin, term is_counted, index 
   array_ref out = new_vector(call, weights ? weight_sum_type(weights->type) : type_of<index>, bins);
   const expression::table table = work.open(out, access_mode::read_write);
   if (weights) {
-    work.scatter_add(table, bin, work.load(weights), is_counted);
+    work.combine(map_function::add, table, bin, work.load(weights), is_counted);
   } else {
     work.tally(table, bin, is_counted);
   }

@@ -12,6 +12,7 @@
 #include "ops/engine/cuda/compiler.hpp"
 #include "ops/filters/cuda/device/direct.hpp"
 #include "ops/filters/cuda/device/separable.hpp"
+#include "ops/filters/cuda/device/strip.hpp"
 #include "ops/filters/cuda/device/tiled.hpp"
 #include "ops/filters/cuda/launch_plan.hpp"
 
@@ -38,6 +39,8 @@ const std::map<std::string, void (*)(const launch_plan&)> host_kernels{
     TWIN_KERNEL_ROW(tiled<TWIN_FLOATS, weighted, 7, 7, 4, false>),
     TWIN_KERNEL_ROW(tiled<TWIN_FLOATS, raised, 4, 22, 2, false>),
     TWIN_KERNEL_ROW(tiled<kernel_types<f32, u8, u8, bool, f32>, least, 2, 1, 4, false>),
+    TWIN_KERNEL_ROW(strip<TWIN_FLOATS, weighted>),
+    TWIN_KERNEL_ROW(strip<TWIN_FLOATS, raised>),
     TWIN_KERNEL_ROW(direct<TWIN_FLOATS, weighted>),
     TWIN_KERNEL_ROW(direct<kernel_types<f32, f32, f32, f64, f32>, even_line>),
     TWIN_KERNEL_ROW(separable<TWIN_FLOATS, sum, 31, sum, 31, 32, false>),
@@ -145,6 +148,29 @@ TEST(filter_kernels, windows_over_volumes_batches_and_channels) {
                   });
 }
 
+TEST(filter_kernels, windows_over_a_few_long_rows) {
+  const auto by = [](const auto& weights) {
+    return [weights](const auto& out, const auto& a, const filter_options& options) {
+      convolve_into(out, a, weights, options);
+    };
+  };
+  const auto weights = noise<float>(shape{515});
+  weights.set(3, 0);
+  expect_the_same(noise<float>(shape{4700}), by(weights));
+  expect_the_same(noise<float>(shape{8400}).slice(range{8399, -1, -2}),
+                  by(weights.slice(range{12, 0, -2})), {edge_mode::wrap, edge_mode::mirror});
+  expect_the_same(noise<float>(shape{2, 3, 520}), by(noise<float>(shape{2, 2, 3})));
+
+  const auto heights = noise<float>(shape{5});
+  expect_the_same(
+      noise<float>(shape{600}), [&](const auto& out, const auto& a, const filter_options& options) {
+        const filter_step step{step_kind::raised, {0},          {1}, heights.ref(), {}, 1, true,
+                               options.edge,      options.value};
+        run_filter(out.ref(), a.ref(), {&step, 1}, options.integers,
+                   {"test", current_place(), source_line()});
+      });
+}
+
 TEST(filter_kernels, two_stages_in_one_pass) {
   const auto image = noise<float>(shape{79, 228}).slice(range{78, -1, -1}, all);
   expect_the_same(
@@ -206,6 +232,7 @@ TEST(filter_kernels, stages_that_are_too_long_for_a_tile) {
 TEST(filter_kernels, other_types_and_older_gpus_compile) {
   compile_once(
       "direct<kernel_types<f32, maths::f16, maths::bf16, bool, f32>, combination::lowered>", 75);
+  compile_once("strip<kernel_types<f64, i64, bool, bool, f64>, combination::least>", 75);
   compile_once("direct<kernel_types<f64, i64, u64, f64, f64>, combination::least>", 75);
   compile_once("direct<kernel_types<f32, bool, bool, bool, f32>, combination::greatest>", 80);
 }

@@ -21,13 +21,6 @@ _LONGEST_FILTER = 1 << 24
 #: The elements of the windows that are copied for one product.
 _BATCH = 1 << 24
 
-#: The bytes of weights that a GPU's fastest filter takes as a kernel's arguments. Their number is
-#: even, as the core rounds an odd number of nearly symmetric weights to symmetric ones.
-_PIECE_BYTES = 512
-
-#: With fewer weights or sums than these, one pass with the whole window costs less than the pieces.
-_FEWEST_WEIGHTS, _FEWEST_SUMS = 32, 1 << 18
-
 
 def _vectors(a: Array, v: Array, mode: Any) -> list[Array]:
     require(mode in ("full", "same", "valid"))
@@ -57,29 +50,6 @@ def _by_filter(signal: Array, weights: Array, before: int, count: int) -> Array:
     return _steps.run(signal, None, [step])[:count]
 
 
-def _by_pieces(signal: Array, weights: Array, before: int, count: int) -> Array:
-    """Adds up a filter for each piece of the weights, which the host reads. Zeros count too."""
-    seen = weights.numpy()
-    require(np.isfinite(seen).all())
-    numbers, width = seen.tolist(), len(seen)
-    signal = signal.astype(np.result_type(seen, np.float32), copy=False)
-    signal = _padded(signal, before, count + width - 1 - before - len(signal))
-    paired, most = width - width % 2, _PIECE_BYTES // signal.itemsize
-    total: Any = 0.0  # As in NumPy, a sum of negative zeros is positive.
-    for first in range(0, paired, most):
-        piece = numbers[first : min(first + most, paired)]
-        step = _steps.Step(_steps.Kind.WEIGHTED, [0], [-len(piece) // 2], weights=piece)
-        under = signal[first : first + count + len(piece) - 1]
-        sums = _core.zeros(under.shape, under.dtype, False)
-        _core.filter_into(sums, under, [step], None)
-        total = total + sums[:count]
-    result: Array = total + signal[paired:] * numbers[-1] if paired < width else total
-    # The sum starts here, where a lack of memory can still leave the call to NumPy.
-    result = result.astype(seen.dtype, copy=False)
-    result.prefetch()
-    return result
-
-
 def _by_products(signal: Array, weights: Array, before: int, count: int) -> Array:
     width = len(weights)
     signal = _padded(signal, before, count + width - 1 - before - len(signal))
@@ -99,9 +69,7 @@ def _slide(signal: Array, weights: Array, mode: str, centre: int) -> Array:
     count = len(signal) + more
     # A filter computes a sum for every element.
     suits_filter = signal.dtype.kind == "f" and len(weights) <= min(count, _LONGEST_FILTER)
-    if suits_filter and len(weights) >= _FEWEST_WEIGHTS and count >= _FEWEST_SUMS:
-        return _by_pieces(signal, weights, before, count)
-    # With the whole window, it leaves out a NaN whose weight is zero.
+    # It leaves out a NaN whose weight is zero.
     has_zero = is_inexact(signal.dtype) and _has_zero(weights)
     if suits_filter and (not has_zero or np.isfinite(signal).all()):
         return _by_filter(signal, weights, before, count)

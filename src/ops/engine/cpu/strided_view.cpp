@@ -96,7 +96,7 @@ void strided_view::read_offsets(index first, index count, index* to) const noexc
   const index step = strides_[rank_ - 1];
   // By value, as a store might change what a reference refers to.
   for_each_row(first, count, [to, step](index offset, index done, index length) {
-    for (index i = 0; i < length; ++i) to[done + i] = offset + i * step;
+    for (index i = 0; i < length; ++i, offset += step) to[done + i] = offset;
   });
 }
 

@@ -17,6 +17,10 @@ const char* type_name(number_type type) {
   return names.at(static_cast<std::size_t>(type));
 }
 
+std::string_view short_name(map_function function) {
+  return std::string_view(row_of(function).operation).substr(6);
+}
+
 std::string functor_name(const instruction& each) {
   if (each.function == map_function::cast)
     return fmt::format("converted<{}>", type_name(each.type));
@@ -24,7 +28,7 @@ std::string functor_name(const instruction& each) {
   if (each.function == private_function::name) return "functor::" #name;
   TWIN_PRIVATE_FUNCTIONS(TWIN_ROW)
 #undef TWIN_ROW
-  return fmt::format("functor::{}", std::string_view(row_of(each.function).operation).substr(6));
+  return fmt::format("functor::{}", short_name(each.function));
 }
 
 const char* reducer_name(reducer_kind kind) {
@@ -107,7 +111,7 @@ class body_writer {
         scatters_ += fmt::format("    if ({}) given.table<{}>({})[v.v{}] = v.v{};\n", condition(b),
                                  type, each.slot, a, c);
         break;
-      case opcode::scatter_add:
+      case opcode::combine:
       case opcode::tally:
         write_accumulation(each);
         break;
@@ -127,8 +131,10 @@ class body_writer {
     const std::string target =
         in_bins ? fmt::format("static_cast<{}*>(bins) + static_cast<int>(v.v{})", type, offset)
                 : fmt::format("given.table<{}>({}) + v.v{}", type, each.slot, offset);
-    scatters_ += fmt::format("    if ({}) atomic_add<{}>({}, {});\n", condition(enabled), type,
-                             target, each.op == opcode::tally ? "1" : fmt::format("v.v{}", value));
+    const bool tallies = each.op == opcode::tally;
+    scatters_ += fmt::format("    if ({}) atomic_{}<{}>({}, {});\n", condition(enabled),
+                             short_name(tallies ? map_function::add : each.function), type, target,
+                             tallies ? "1" : fmt::format("v.v{}", value));
   }
 
   void write_reducer(const instruction& store) {

@@ -92,7 +92,7 @@ index vector_width(const map_job& job) {
   index widest = 0;
   for (const instruction& each : job.program) {
     // Neighbouring threads should have neighbouring offsets, in case the table's do too.
-    if (each.op == opcode::scatter || each.op == opcode::scatter_add) return 1;
+    if (each.op == opcode::scatter || each.op == opcode::combine) return 1;
     if (!moves_operand(each) || loops.step(each.slot) == 0) continue;
     if (loops.step(each.slot) != 1) return 1;
     widest = std::max(widest, size_of(each.type));
@@ -138,6 +138,7 @@ bool is_long(const program& steps) {
 index bin_size(const map_job& job) {
   if (job.accumulated_size == 0) return 0;
   const instruction& adds = *std::ranges::find_if(job.program, &instruction::accumulates);
+  if (adds.op == opcode::combine && adds.function != map_function::add) return 0;
   const index size = adds.op == opcode::tally ? 4 : size_of(adds.type);
   const bool suits = size >= 4 && level_of(element_for(adds.type)) < 3 &&
                      size * job.accumulated_size < 48 * KiB &&

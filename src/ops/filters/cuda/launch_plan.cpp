@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "ops/filters/arrangement.hpp"
 #include "ops/filters/cuda/device/separable.hpp"
+#include "ops/filters/cuda/device/strip.hpp"
 #include "ops/filters/cuda/device/tiled.hpp"
 
 namespace twin::detail::filters::cuda {
@@ -19,8 +20,9 @@ constexpr index most_shared_bytes = 47 * KiB;
 /// What a thread of a `tiled` kernel may keep of its 512 bytes of registers.
 constexpr index most_bytes_in_registers = 384;
 
-/// With fewer rows than this, most of a tile would be idle.
+/// With fewer rows than this, most of a tile would be idle, and with fewer columns most of a strip.
 constexpr index fewest_rows = 8;
+constexpr index fewest_columns = strip_width / 4;
 
 const char* text_of(number_type type) noexcept {
 #define TWIN_ROW(name, in_kernels, in_public) #in_kernels,
@@ -79,6 +81,10 @@ std::optional<kernel_choice> tiled_kernel(const filter_job& job) {
 kernel_choice kernel_for(const filter_job& job) {
   if (job.weights == nullptr) return separable_kernel(job);
   if (std::optional<kernel_choice> choice = tiled_kernel(job)) return std::move(*choice);
+  if (!is_line(job.window.how) && job.shape.x.extent >= fewest_columns) {
+    return {fmt::format("strip<{}, {}>", types_of(job), text_of(job.window.how)),
+            tiles_of(job.shape, 1, strip_width)};
+  }
   return {fmt::format("direct<{}, {}>", types_of(job), text_of(job.window.how)),
           tiles_of(job.shape, 1, 1), block_threads};
 }

@@ -2,36 +2,9 @@
 
 // The kernel of a map. `Body` is generated from the program.
 
-#include "ops/engine/cuda/device/point.cuh"
+#include "ops/engine/cuda/device/atomics.cuh"
 
 namespace twin::detail::maths {
-
-template <class T>
-TWIN_INLINE void atomic_add(T* target, T value) {
-  if constexpr (complex_number<T>) {
-    atomicAdd(&target->re, value.re);
-    atomicAdd(&target->im, value.im);
-  } else if constexpr (is_same<T, bool>) {
-    if (value) *target = true;
-  } else if constexpr (one_of<T, i64, u64>) {
-    atomicAdd(reinterpret_cast<unsigned long long*>(target), value);
-  } else if constexpr (sizeof(T) >= 4) {
-    atomicAdd(target, value);
-  } else {
-    // Swaps the whole word that it is in.
-    using bits = either<sizeof(T) == 1, u8, u16>;
-    const auto address = reinterpret_cast<u64>(target);
-    u32* const word = reinterpret_cast<u32*>(address & ~u64{3});
-    const u32 shift = static_cast<u32>(address & 3) * 8;
-    for (u32 old = *word;;) {
-      const auto own = static_cast<bits>(old >> shift);
-      const u32 change = own ^ bits_as<bits>(stored_sum(bits_as<T>(own), value));
-      const u32 seen = atomicCAS(word, old, old ^ change << shift);
-      if (seen == old) return;
-      old = seen;
-    }
-  }
-}
 
 /// All of a thread's loads are issued before any value is needed. Past the end it repeats the last
 /// vector and stores nothing, so that no load is under a branch.

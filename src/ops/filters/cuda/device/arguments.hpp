@@ -71,4 +71,26 @@ TWIN_INLINED Real element_at(const Block& block, i64 start, i64 row, i64 column,
   return maths::converted<Real>(block.input(start + column + row));
 }
 
+/// Stores those of four results that are within the output, from column `x` of row `y`.
+template <class Types, class Real, class Block>
+TWIN_INLINED void store_four(const filter_arguments<Real>& job, const tile_position& tile, i64 y,
+                             i64 x, const Real (&results)[4], const Block& block) {
+  const filter_shape& shape = job.shape;
+  four<typename Types::to> elements;
+  TWIN_UNROLLED
+  for (int c = 0; c < 4; ++c) {
+    elements.values[c] = stored<typename Types::to>(results[c], job.truncates);
+  }
+  const i64 at =
+      tile.image.to + tile.z * shape.z.to_stride + y * shape.y.to_stride + x * shape.x.to_stride;
+  if (job.stores_fours && x + 4 <= shape.x.extent) {
+    block.output(at, elements);
+    return;
+  }
+  TWIN_UNROLLED
+  for (int c = 0; c < 4; ++c) {
+    if (x + c < shape.x.extent) block.output(at + c * shape.x.to_stride, elements.values[c]);
+  }
+}
+
 }  // namespace twin::detail::filters::cuda

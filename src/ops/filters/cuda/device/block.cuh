@@ -2,6 +2,7 @@
 
 #include "ops/filters/cuda/device/direct.hpp"
 #include "ops/filters/cuda/device/separable.hpp"
+#include "ops/filters/cuda/device/strip.hpp"
 #include "ops/filters/cuda/device/tiled.hpp"
 
 namespace twin::detail::filters::cuda {

@@ -191,27 +191,12 @@ struct tiled {
   template <class Block>
   static TWIN_INLINED void store(const filter_arguments<real>& job, const tile_position& tile,
                                  const results& totals, int thread, const Block& block) {
-    const filter_shape& shape = job.shape;
     const i64 x = tile.x + thread % 32 * 4;
     const i64 y = tile.y + thread / 32 * Rows;
     TWIN_UNROLLED
     for (int r = 0; r < Rows; ++r) {
-      if (y + r >= shape.y.extent) continue;
-      four<typename Types::to> elements;
-      TWIN_UNROLLED
-      for (int c = 0; c < 4; ++c) {
-        elements.values[c] = stored<typename Types::to>(totals.values[r][c], job.truncates);
-      }
-      const i64 at = tile.image.to + tile.z * shape.z.to_stride + (y + r) * shape.y.to_stride +
-                     x * shape.x.to_stride;
-      if (job.stores_fours && x + 4 <= shape.x.extent) {
-        block.output(at, elements);
-        continue;
-      }
-      TWIN_UNROLLED
-      for (int c = 0; c < 4; ++c) {
-        if (x + c < shape.x.extent) block.output(at + c * shape.x.to_stride, elements.values[c]);
-      }
+      if (y + r < job.shape.y.extent)
+        store_four<Types>(job, tile, y + r, x, totals.values[r], block);
     }
   }
 };
