@@ -140,7 +140,7 @@ contains
   end subroutine
 
   !> Each slice along a dimension, by default the first, `counts` times. That is an integer, or a
-  !> twin_array with one for each slice; then it waits for their sum if only a device has them.
+  !> twin_array with one for each slice; then it may wait for their sum if a device has them.
   subroutine twin_repeat(result, a, counts, dim, place, stat, errmsg)
     type(twin_array), intent(inout) :: result
     type(twin_array), intent(in) :: a

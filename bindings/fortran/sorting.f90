@@ -162,7 +162,7 @@ contains
     call deliver(work, made, counts, stat, errmsg)
   end subroutine
 
-  !> Counts between ascending `edges`. Checking them waits if only a device has them.
+  !> Counts between ascending `edges`. Checking them may wait if a device has them.
   subroutine twin_histogram_between(counts, a, edges, weights, place, stat, errmsg)
     type(twin_array), intent(inout) :: counts
     type(twin_array), intent(in) :: a, edges

@@ -6,7 +6,7 @@
 // Their shape takes the place of the axes that they index. With no `axis`, one array counts all
 // elements in logical row-major order, and several start at the first axis.
 //
-// By default an index out of range throws index_error, and that check waits if only a device has
+// By default an index out of range throws index_error, and that check may wait if a device has
 // the indices. `index_mode::wrap` and `clip` check nothing. If an operation touches few elements of
 // an array that is not at its place, it goes to the array, and only those elements move.
 //

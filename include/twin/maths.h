@@ -182,7 +182,7 @@ TWIN_API twin_result twin_histogram(const twin_array* a, int64_t bins, const dou
                                     const twin_array* weights, const twin_place* place,
                                     twin_array** counts, twin_array** edges);
 
-/// Counts between ascending `edges`. Checking them waits if only a device has them.
+/// Counts between ascending `edges`. Checking them may wait if a device has them.
 TWIN_API twin_result twin_histogram_between(const twin_array* a, const twin_array* edges,
                                             const twin_array* weights, const twin_place* place,
                                             twin_array** counts);
@@ -195,7 +195,7 @@ TWIN_API twin_result twin_bincount(const twin_array* a, int64_t least_bins,
 // Indexing, as in twin/indexing.hpp.
 
 /// What becomes of an index that is out of range. With TWIN_INDEX_CHECK a negative one counts from
-/// the end and any other fails, and the check waits if only a device has the indices.
+/// the end and any other fails, and the check may wait if a device has the indices.
 enum { TWIN_INDEX_CHECK = 0, TWIN_INDEX_WRAP = 1, TWIN_INDEX_CLIP = 2 };
 
 /// As the `axis` of one array of indices, it counts all elements in logical row-major order.
@@ -295,7 +295,7 @@ TWIN_API twin_result twin_tile(const twin_array* a, int32_t rank, const int64_t*
                                const twin_place* place, twin_array** result);
 
 /// Each slice along an axis, `counts` times: an integer, or a vector with one for each slice. It
-/// waits for their sum if only a device has them.
+/// may wait for their sum if a device has them.
 TWIN_API twin_result twin_repeat(const twin_array* a, const twin_operand* counts, int32_t axis,
                                  const twin_place* place, twin_array** result);
 

@@ -104,7 +104,7 @@ template <detail::numeric T, int Rank>
 }
 
 /// Each slice along an axis, `counts` times. That is an integer, or a vector with one for each
-/// slice; then the call waits for their sum if only a device has them.
+/// slice; then the call may wait for their sum if a device has them.
 template <detail::numeric T, int Rank, class Counts>
   requires detail::integer_numeric<detail::value_in<Counts>> && (detail::rank_of<Counts> <= 1)
 [[nodiscard]] auto repeat(const array<T, Rank>& a, const Counts& counts,

@@ -67,7 +67,7 @@ template <detail::ordered_numeric T, int Rank, detail::numeric Weight>
                         detail::numbers_of(weights), {"twin::histogram", at, where}));
 }
 
-/// The counts between `edges`. It checks that they do not fall, which waits if only a device has
+/// The counts between `edges`. It checks that they do not fall, which may wait if a device has
 /// them.
 template <detail::ordered_numeric T, int Rank, detail::ordered_numeric Edge>
 [[nodiscard]] vector<index> histogram(const array<T, Rank>& a, const vector<Edge>& edges,

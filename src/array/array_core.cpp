@@ -158,11 +158,6 @@ std::uint64_t stamp_element(const array_state& array, const index* at) {
   return view_of(array).owner->elements().stamp(view_of(array), at);
 }
 
-void get_stamped_element(const array_state& array, const index* at, void* value,
-                         std::uint64_t stamp, bool named, source_line where) {
-  view_of(array).owner->elements().get(view_of(array), at, value, where, {stamp, named});
-}
-
 bool has_gaps(const array_ref& array) noexcept { return !view_of(*array).fills_cover; }
 
 place home_of(const array_ref& array) {

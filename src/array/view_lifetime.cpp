@@ -34,7 +34,7 @@ class slice_state : public storage_view {
   array_ref whole_;
 };
 
-void disown(const storage_view& view) noexcept {
+[[gnu::noinline]] void disown(const storage_view& view) noexcept {
   std::atomic<int>& owners = view.keepers.owners;
   if (owners.load(std::memory_order_acquire) > 1 && owners.fetch_sub(1) > 1) return;
   if (&view == &view.owner->whole()) {
@@ -106,6 +106,9 @@ class orphanage {
   return *found;
 }
 
+/// Out of line, so that the usual end of a loan saves no registers.
+[[gnu::noinline]] void sweep_orphans(loan_slot& returned) noexcept { orphans().sweep(&returned); }
+
 /// Runs when a view's last handle goes. Every loan was made through a handle, so all are visible.
 struct last_handle_gone {
   void operator()(const storage_view* view) const noexcept {
@@ -176,7 +179,7 @@ void return_array(const array_state& array, void* slot) noexcept {
   auto& lent = *static_cast<loan_slot*>(slot);
   lent.object.store(nullptr, std::memory_order_release);
   std::atomic_signal_fence(std::memory_order_seq_cst);
-  if (lent.watched.load(std::memory_order_relaxed)) orphans().sweep(&lent);
+  if (lent.watched.load(std::memory_order_relaxed)) sweep_orphans(lent);
 }
 
 }  // namespace twin::detail

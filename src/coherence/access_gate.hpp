@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <mutex>
 #include <span>
 #include <utility>
@@ -185,10 +186,9 @@ class access_gate {
 
   /// Whether any element may be read, or written, with no more questions.
   [[nodiscard]] bool admits_any_read() const noexcept {
-    // A sum, so that an element read tests it in one branch.
-    return static_cast<int>(scopes_.any_writer()) + static_cast<int>(claims_ != nullptr) +
-               static_cast<int>(reservations_ != nullptr) ==
-           0;
+    // One word, so that an element read tests it in one branch.
+    return (scopes_.writers() | std::bit_cast<std::uintptr_t>(claims_) |
+            std::bit_cast<std::uintptr_t>(reservations_)) == 0;
   }
   [[nodiscard]] bool admits_any_write() const noexcept {
     return scopes_.empty() && claims_ == nullptr && reservations_ == nullptr;

@@ -64,11 +64,6 @@ class coherence_state {
     return logged != nullptr ? logged : cache_.find(offset);
   }
 
-  /// The same, if the log is empty and the newest window of the cache has it among its neighbours.
-  [[nodiscard]] const std::byte* value_in_newest_run(index offset) const noexcept {
-    return log_.empty() ? cache_.find_in_newest_run(offset) : nullptr;
-  }
-
   /// The ticket for the element's value from `replica`, if nothing has been written since; else 0.
   [[nodiscard]] std::uint64_t ticket_for(index offset, replica_mask replica) const noexcept {
     const bool holds = sent_at_ == stamp_ && sent_.offset == offset && sent_.replica == replica;

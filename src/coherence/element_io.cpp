@@ -137,28 +137,26 @@ bool element_io::try_get_unlocked(const storage_view& view, const index* at,
 bool element_io::try_get_from_run(const storage_view& view, const index* at, void* value,
                                   const std::uint64_t* stamp) const noexcept {
   return try_get_unlocked(view, at, stamp, [&](index offset) {
-    const index size = view.type.size;
-    const std::byte* const found = context_.state.value_in_newest_run(offset);
-    if (rarely(found == nullptr) || rarely(size != 4 && size != 8)) return false;
-    copy_element(value, found, size);
+    const auto& [first, count, values] = context_.state.cache().newest_run();
+    const index position = offset - first;
+    if (rarely(unsigned_size(position) >= unsigned_size(count))) return false;
+    if (view.type.size == 4) {
+      std::memcpy(value, values + 4 * position, 4);
+      return true;
+    }
+    if (rarely(view.type.size != 8)) return false;
+    std::memcpy(value, values + 8 * position, 8);
     return true;
   });
 }
 
-[[gnu::flatten]] void element_io::get(const storage_view& view, const index* at, void* value,
-                                      source_line location) {
+void element_io::get(const storage_view& view, const index* at, void* value, source_line location) {
   if (rarely(!try_get_from_run(view, at, value, nullptr)))
     get_otherwise(view, at, value, location, nullptr);
 }
 
-// It is here, so that a read is one call.
-[[gnu::flatten]] void get_element(const array_state& array, const index* at, void* value,
-                                  source_line where) {
-  view_of(array).owner->elements().get(view_of(array), at, value, where);
-}
-
-[[gnu::flatten]] void element_io::get(const storage_view& view, const index* at, void* value,
-                                      source_line location, proxy_age age) {
+void element_io::get(const storage_view& view, const index* at, void* value, source_line location,
+                     proxy_age age) {
   if (rarely(!try_get_from_run(view, at, value, &age.stamp)))
     get_otherwise(view, at, value, location, &age);
 }
@@ -288,6 +286,18 @@ void element_io::exchange(const storage_view& view, const index* at, const void*
     if (try_write(held, offset, value, location)) break;
   }
   copy_element(old, before, size);
+}
+
+// These are here, so that a read is one call.
+
+[[gnu::flatten]] void get_element(const array_state& array, const index* at, void* value,
+                                  source_line where) {
+  view_of(array).owner->elements().get(view_of(array), at, value, where);
+}
+
+[[gnu::flatten]] void get_stamped_element(const array_state& array, const index* at, void* value,
+                                          std::uint64_t stamp, bool named, source_line where) {
+  view_of(array).owner->elements().get(view_of(array), at, value, where, {stamp, named});
 }
 
 }  // namespace twin::detail

@@ -46,6 +46,7 @@ class open_scopes {
  public:
   [[nodiscard]] bool empty() const noexcept { return count_ == 0; }
   [[nodiscard]] bool any_writer() const noexcept { return writers_ > 0; }
+  [[nodiscard]] unsigned writers() const noexcept { return static_cast<unsigned>(writers_); }
 
   /// An open scope that forbids `request`, or null. Scopes whose boxes overlap must all read, or
   /// all be at one place; and nothing may read inside an `overwrite`.

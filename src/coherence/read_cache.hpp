@@ -45,6 +45,9 @@ class read_cache {
 
   explicit read_cache(index element_size) noexcept : element_size_(element_size) {}
 
+  read_cache(const read_cache&) = delete;
+  read_cache& operator=(const read_cache&) = delete;
+
   /// The element's value, or null.
   [[nodiscard]] const std::byte* find(index offset) const noexcept {
     for (const window& each : std::views::reverse(windows_)) {
@@ -55,13 +58,15 @@ class read_cache {
     return nullptr;
   }
 
-  /// The same, looking only at the newest window, and only if its elements are consecutive.
-  [[nodiscard]] const std::byte* find_in_newest_run(index offset) const noexcept {
-    if (windows_.empty()) return nullptr;
-    const auto& [first, stride, count] = windows_.back().offsets;
-    if (stride != 1 || unsigned_size(offset - first) >= unsigned_size(count)) return nullptr;
-    return windows_.back().values.data() + (offset - first) * element_size_;
-  }
+  /// The values of consecutive elements.
+  struct run {
+    index first = 0;
+    index count = 0;
+    const std::byte* values = nullptr;
+  };
+
+  /// The newest window if its elements are consecutive, and otherwise an empty run.
+  [[nodiscard]] const run& newest_run() const noexcept { return newest_run_; }
 
   /// Oldest first.
   [[nodiscard]] std::span<const window> windows() const noexcept { return windows_; }
@@ -83,6 +88,7 @@ class read_cache {
     if (std::ssize(fetched.values) >= fewest_to_reuse) spare_.reserve(most_windows);
     if (windows_.size() == most_windows) windows_.erase(windows_.begin());
     windows_.push_back(std::move(fetched));
+    find_newest_run();
   }
 
   /// Keeps the windows true after an element write.
@@ -105,13 +111,22 @@ class read_cache {
     }
     std::erase_if(windows_, is_hit);
     ++invalidations_;
+    find_newest_run();
   }
 
  private:
   static constexpr std::size_t most_windows = 8;
   static constexpr index fewest_to_reuse = 64 * KiB;
 
+  void find_newest_run() noexcept {
+    newest_run_ = {};
+    if (windows_.empty()) return;
+    const auto& [offsets, values, bounds] = windows_.back();
+    if (offsets.stride == 1) newest_run_ = {offsets.first, offsets.count, values.data()};
+  }
+
   index element_size_;
+  run newest_run_;
   std::vector<window> windows_;
   std::vector<std::vector<std::byte>> spare_;  ///< The oldest window's last.
   unsigned invalidations_ = 0;

@@ -219,6 +219,20 @@ def test_extremes_at_places_that_many_values_contend_for(device, ufunc, dtype):
     assert_matches(a, x)
 
 
+@pytest.mark.parametrize("count, waits", [(16_384, 0), (16_385, 1)])
+def test_the_device_checks_only_long_lists_that_the_host_has_too(gpu, count, waits):
+    x, picks = np.arange(50.0), np.arange(count) % 50
+    a, p = on_device(x), twinarray.asarray(picks)
+    for expected in 0, waits:
+        before = twinarray.stats()
+        taken = a[p]
+        assert (twinarray.stats() - before).host_waits == expected
+        assert_matches(taken, x[picks])
+    p[-1] = 50
+    with pytest.raises(IndexError, match="holds the index 50"):
+        a[p]
+
+
 def test_put_and_add_at_along_axes(device):
     x = np.arange(12.0).reshape(3, 4)
     a = on_device(x)

@@ -1,7 +1,7 @@
 """Functions that read and write by arrays of indices.
 
 With `mode="raise"` an index out of range raises OutOfBoundsError and nothing changes. That check
-waits if only a device has the indices. "wrap" and "clip" never wait.
+may wait if a device has the indices. "wrap" and "clip" never wait.
 """
 
 from __future__ import annotations

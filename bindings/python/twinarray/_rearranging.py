@@ -114,7 +114,7 @@ def tile(a: ArrayLike, /, reps: int | Sequence[int], *, place: PlaceLike | None 
 def repeat(
     a: ArrayLike, /, repeats: ArrayLike, axis: int | None = None, *, place: PlaceLike | None = None
 ) -> Array:
-    """As `numpy.repeat`. It waits for the sum of counts that only a device has."""
+    """As `numpy.repeat`. It may wait for the sum of counts that a device has."""
     array, at = _creation.asarray(a), resolve(place)
     if not is_numeric(array.dtype):
         return _by_numpy(np.repeat, array, repeats, axis)

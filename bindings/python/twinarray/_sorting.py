@@ -138,7 +138,7 @@ def histogram(
     """As `numpy.histogram`: the counts and the edges. `bins` is their number, or the edges.
 
     Weights are added in double precision. It waits to find a missing `range`, and to check edges
-    that only a device has.
+    that a device has.
     """
     array, at, given = _creation.asarray(a), resolve(place), bins
     shares = None if weights is None else _creation.asarray(weights)

@@ -103,7 +103,14 @@ bool is_on_host(const array_ref& input) {
 }
 
 place place_to_inspect(const op_call& call, const array_ref& input) {
-  return memory_owner(call.at) != nullptr && is_on_host(input) ? place(host) : call.at;
+  const device_state* const device = memory_owner(call.at);
+  if (device == nullptr || !is_on_host(input)) return call.at;
+  // The host reads about this many in the time of a launch and a wait.
+  constexpr index most_for_the_host = 16384;
+  if (input->elements.size() <= most_for_the_host) return host;
+  const storage::whereabouts found = view_of(*input).owner->find(view_of(*input), device);
+  const bool is_there_too = found.all_at_home && memory_owner(*found.home) == device;
+  return is_there_too ? call.at : place(host);
 }
 
 indices point_at(const geometry& shape, index number) noexcept {

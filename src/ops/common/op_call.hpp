@@ -56,8 +56,8 @@ array_ref slice_along(const array_ref& array, int dimension, selector part);
 /// Whether the host has the elements, or most of them, without waiting for a device.
 bool is_on_host(const array_ref& input);
 
-/// The host if `input` is there, else the call's place: where to compute from it what the host
-/// must know.
+/// Where to compute from `input` what the host must know: the host if it is there, unless it is
+/// large and the call's place has it too; else that place.
 place place_to_inspect(const op_call& call, const array_ref& input);
 
 /// The indices of the element that has this number in logical row-major order.

@@ -21,7 +21,7 @@ __all__ = ["bincount", "digitize", "histogram", "histogram2d", "histogramdd"]
 def histogram(
     a: Array, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
 ) -> tuple[Array, Array]:
-    """It waits to find a missing `range`, and to check edges that only a device has."""
+    """It waits to find a missing `range`, and to check edges that a device has."""
     shares = None if weights is None else as_array(weights)
     require(not isinstance(bins, str) and is_ordered(a.dtype) and a.dtype.kind != "b")
     require(shares is None or shares.dtype.kind == "f")
