@@ -113,7 +113,8 @@ void mover::zero_boxes(lock& held, const planned_move& move, replica_memory& tar
     for (const fence& each : earlier.all()) on.follow(each);
     const std::byte zero{};
     fill_memory(elements, {&zero, 1}, on);
-    done = on.marked_fence();
+    const bool needs_no_event = request.is_for_writer && &on == request.on;
+    done = needs_no_event ? fence{on.timeline(), on.tick()} : on.marked_fence();
   }
   if (done.timeline) target.uses.add(bounds, use_kind::writes, done.timeline, done.tick);
 }

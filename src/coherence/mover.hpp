@@ -14,6 +14,7 @@ struct transfer_request {
   const queue* on = nullptr;
   bool host_waits = false;  ///< Whether the host will wait for the data straight away.
   motive why = motive::need;
+  bool is_for_writer = false;  ///< Whether `on` then writes the region, so later uses follow that.
 };
 
 /// Runs the planner's copies between a storage's replicas, and delivers its logged writes. It owns

@@ -79,7 +79,7 @@ replica_memory::replica_memory(const queue* on, const grid& shape, index capacit
   if (use != first_use::sparse) expect_dense_use();
   if (on == nullptr) return;
   // The event lets another stream use other elements without waiting for the first use.
-  born_ = use == first_use::overwrite_all ? fence{on->timeline(), on->tick()} : on->marked_fence();
+  born_ = use == first_use::write_all ? fence{on->timeline(), on->tick()} : on->marked_fence();
 }
 
 replica_memory::replica_memory(const queue& on, const box& window, index element_size)

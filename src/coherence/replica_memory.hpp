@@ -20,7 +20,7 @@ namespace twin::detail {
 enum class first_use : std::uint8_t {
   sparse,
   dense,
-  overwrite_all,  ///< On the stream that allocates, so every later use follows that one.
+  write_all,  ///< On the stream that allocates, so every later use follows that one.
 };
 
 /// Device memory that is mapped only where it is used. An element is current in it only while its

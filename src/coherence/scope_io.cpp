@@ -19,8 +19,7 @@ use_kind use_of(const scope_entry& scope) noexcept {
 
 first_use first_use_by(const scope_entry& scope, const grid& shape) noexcept {
   const index volume = scope.region.volume();
-  if (scope.mode == access_mode::overwrite && volume == shape.size())
-    return first_use::overwrite_all;
+  if (scope.writes() && volume == shape.size()) return first_use::write_all;
   return 2 * volume >= shape.size() ? first_use::dense : first_use::sparse;
 }
 
@@ -175,7 +174,8 @@ bool scope_io::is_ready(const scope_entry& scope, const replica& target,
     context_.gate.await_claims(held, scope.region);
   }
   if (scope.mode != access_mode::overwrite) {
-    moves().make_current(held, scope.region, target, {scope.location, on, on == nullptr});
+    moves().make_current(held, scope.region, target,
+                         {scope.location, on, on == nullptr, motive::need, scope.writes()});
   }
   order_after_uses(held, scope, target, on);
   // A reader on this stream may have begun an upload meanwhile.
@@ -310,7 +310,7 @@ const replica& scope_io::hold(const box& region, bool overwrites, bool may_pack,
     which = choose_replica(held, context_, replicas_, device, request, may_pack);
   }
   const bool all = overwrites && region == context_.everything();
-  replicas_.hold(held, *which, at.queue().get(), all ? first_use::overwrite_all : first_use::dense,
+  replicas_.hold(held, *which, at.queue().get(), all ? first_use::write_all : first_use::dense,
                  &region);
   return *which;
 }
