@@ -158,6 +158,7 @@ class host_pool {
     const bool in_slab = memory.bytes <= most_in_a_slab;
     const bool is_pageable = !in_slab && !memory.pages->pins().holds_for_any();
     if (memory.bytes > (is_pageable ? most_pageable_kept : most_kept) / 2) return;
+    if (is_pageable && memory.pages->pins().has_failed()) return;  // It would soon stop trying.
     std::vector<part> dropped;  // Unmapped after the lock is released.
     const std::scoped_lock lock(mutex_);
     try {

@@ -33,6 +33,8 @@ class pinning {
   }
   [[nodiscard]] bool holds_for_any() const noexcept { return is_pinned_; }
 
+  [[nodiscard]] bool has_failed() const noexcept { return pin_failures_ > 0; }
+
   /// Pins the range unless it is pinned already. May wait. False only costs speed.
   bool ensure(device_state& device, pin_limit limit);
 
@@ -43,7 +45,7 @@ class pinning {
   std::mutex mutex_;
   std::array<std::atomic<device_state*>, max_platforms> pinned_by_{};
   std::atomic<bool> is_pinned_{false};
-  int pin_failures_ = 0;
+  std::atomic<int> pin_failures_{0};
 };
 
 }  // namespace twin::detail

@@ -137,6 +137,21 @@ TEST(lifetime, pinned_blocks_that_are_long_unused_do_not_crowd_out_those_in_use)
   twin::trim_caches();
 }
 
+TEST(lifetime, pinning_recovers_after_it_has_failed_many_times) {
+  const twin::use current(gpu());
+  const auto pinned = [] {
+    return twin::buffer<char, 1>(twin::host, MiB, twin::allocation::pinned);
+  };
+  twin::trim_caches();
+  for (int i = 0; i < 5; ++i) {
+    twin::sim::fail_call(gpu(), 1);
+    EXPECT_THROW(pinned(), twin::error);
+  }
+  twin::sim::fail_call(gpu(), 0);
+  EXPECT_NO_THROW(pinned());
+  twin::trim_caches();
+}
+
 TEST(lifetime, a_new_array_in_the_host_memory_of_a_dropped_one_holds_zeros) {
   const twin::device cpu = twin::device::cpu();
   twin::trim_caches();
