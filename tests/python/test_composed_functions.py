@@ -70,9 +70,16 @@ def test_a_long_convolution_keeps_a_tiny_weight_apart_from_its_mirror_image():
     assert_matches(np.convolve(np.asarray(a), v), numpy.convolve(a, v))
 
 
-def test_a_long_convolution_has_the_bits_of_the_cpus(device):
+def test_the_error_of_a_long_convolution_of_floats_stays_small(device):
+    with twinarray.use(device):
+        means = np.convolve(np.ones(41_000, "f4"), np.full(20_000, 1 / 20_000, "f4"), "valid")
+    assert abs(means.numpy() - 1).max() < 1e-5
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_a_long_convolution_has_the_bits_of_the_cpus(device, dtype):
     rng = numpy.random.default_rng(1)
-    a, v = rng.random(9000), rng.random(1030)
+    a, v = rng.random(9000, dtype), rng.random(1030, dtype)
     with twinarray.use(device):
         actual = np.convolve(np.asarray(a), v)
     with twinarray.use("cpu"):

@@ -200,6 +200,17 @@ TWIN_INLINED Value combined(const Value& total, const Value& next, Real weight =
   }
 }
 
+/// A weighted sum of floats is set aside, and starts again from zero, at every so many weights
+/// along a row of the window. Otherwise its error would grow with the row's length.
+inline constexpr int weights_in_a_subtotal = 128;
+
+template <combination How, class Real>
+inline constexpr bool has_subtotals = How == combination::weighted && maths::is_same<Real, f32>;
+
+TWIN_INLINED constexpr bool starts_subtotal(i64 k) {
+  return k > 0 && k % weights_in_a_subtotal == 0;
+}
+
 /// The sum of `value(k) * weight(k)` for each `k` below `size`.
 template <combination How, class Value, class Values, class Weights>
 TWIN_INLINED Value line_sum(int size, const Values& value, const Weights& weight) {

@@ -155,7 +155,9 @@ TEST(filter_kernels, windows_over_a_few_long_rows) {
     };
   };
   const auto weights = noise<float>(shape{515});
-  weights.set(3, 0);
+  for (const index absent : {3, 258, 386}) weights.set(absent, 0);
+  expect_the_same(noise<float>(shape{300}), by(weights));
+  expect_the_same(noise<float>(shape{2, 520}), by(noise<float>(shape{2, 131})));
   expect_the_same(noise<float>(shape{4700}), by(weights));
   expect_the_same(noise<float>(shape{8400}).slice(range{8399, -1, -2}),
                   by(weights.slice(range{12, 0, -2})), {edge_mode::wrap, edge_mode::mirror});

@@ -1,6 +1,7 @@
 #include "ops/filters/cpu/row_loops.hpp"
 
 #include <cstring>
+#include <utility>
 
 #include "ops/engine/cpu/loops.hpp"
 #include "ops/filters/cpu/lanes.hpp"
@@ -42,11 +43,26 @@ void window_row(Real* out, const Real* in, index count, std::span<const tap<Real
           .store(out + i);
     } else {
       values total(identity<How, Real>());
-      for (const auto& [offset, weight] : taps) {
-        total = combined<How>(total, values(in + i + offset), weight);
+      for (const tap<Real>& each : taps) {
+        total = combined<How>(total, values(in + i + each.offset), each.weight);
       }
       total.store(out + i);
     }
+  }
+}
+
+template <class Real>
+void subtotals_row(Real* out, const Real* in, index count, std::span<const tap<Real>> taps) {
+  using values = lanes<Real>;
+  const values zero(Real{0});
+  for (index i = 0; i < count; i += values::count) {
+    values total = zero;
+    values set_aside = zero;
+    for (const tap<Real>& each : taps) {
+      if (each.starts_subtotal) set_aside = set_aside + std::exchange(total, zero);
+      total = combined<combination::weighted>(total, values(in + i + each.offset), each.weight);
+    }
+    (set_aside + total).store(out + i);
   }
 }
 
@@ -122,6 +138,11 @@ auto row_loops<Real>::window_of(combination how) -> window {
     default:
       return fastest<window_row<weighted, Real>>::version();
   }
+}
+
+template <class Real>
+auto row_loops<Real>::sum_of_subtotals() -> window {
+  return fastest<subtotals_row<Real>>::version();
 }
 
 template <class Real>

@@ -14,6 +14,7 @@ template <class Real>
 struct tap {
   index offset;
   Real weight;
+  bool starts_subtotal = false;
 };
 
 template <class Real>
@@ -32,6 +33,10 @@ struct row_loops {
   static load load_of(number_type type);
   static store store_of(number_type type);
   static window window_of(combination how);
+
+  /// A weighted sum that heeds `starts_subtotal`.
+  static window sum_of_subtotals();
+
   static box box_of(combination how);
 };
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <twin/settings.hpp>
+#include <utility>
 
 #include "base/sizes.hpp"
 #include "base/thread_pool.hpp"
@@ -105,7 +106,7 @@ class host_tile_filter {
     for (index r = 0; r < height; ++r) {
       Real* values = (is_box(job.along_y) ? columns : input) + r * pitch;
       if (job.weights != nullptr) {
-        loops::window_of(job.window.how)(result, values, width, window_taps_);
+        window_loop()(result, values, width, window_taps_);
         values = result;
       } else if (!y_taps_.empty()) {
         loops::window_of(job.along_y.how)(row, values, width + x.size - 1, y_taps_);
@@ -130,18 +131,28 @@ class host_tile_filter {
     return {taps, stage.weights.size()};
   }
 
+  [[nodiscard]] typename loops::window window_loop() const {
+    const bool is_long_sum = has_subtotals<combination::weighted, Real> &&
+                             job_->window.how == combination::weighted &&
+                             job_->shape.x.size > weights_in_a_subtotal;
+    return is_long_sum ? loops::sum_of_subtotals() : loops::window_of(job_->window.how);
+  }
+
   tap_list list_window(tap<Real>* taps) const {
     const auto& [z, y, x, channel, others, other_count] = job_->shape;
     const auto load_weights = loops::load_of(job_->weight_type);
     std::size_t count = 0;
+    bool starts = false;
     for (index i = 0; i < z.size; ++i) {
       for (index j = 0; j < y.size; ++j) {
         for (index k = 0; k < x.size; ++k) {
           Real weight;
           load_weights(&weight, job_->weights,
                        i * z.weight_stride + j * y.weight_stride + k * x.weight_stride, 1, 1);
+          starts = starts || starts_subtotal(k);
           if (!is_listed(weight)) continue;
-          taps[count++] = {i * layout_.plane + j * layout_.pitch + k, weight};
+          taps[count++] = {i * layout_.plane + j * layout_.pitch + k, weight,
+                           std::exchange(starts, false)};
         }
       }
     }

@@ -49,12 +49,17 @@ struct direct {
           [&](int k) { return weight(k * along.weight_stride); });
     } else {
       real total = identity<How, real>();
+      real set_aside = 0;
       for (int i = 0; i < z.size; ++i) {
         const i64 plane = offset_of(z, at.z + i - z.before);
         for (int j = 0; j < y.size; ++j) {
           const i64 line = offset_of(y, at.y + j - y.before);
           const i64 row = plane == outside || line == outside ? outside : plane + line;
           for (int k = 0; k < x.size; ++k) {
+            if (has_subtotals<How, real> && starts_subtotal(k)) {
+              set_aside += total;
+              total = 0;
+            }
             const real w = weight(i * z.weight_stride + j * y.weight_stride + k * x.weight_stride);
             if (!belongs<How>(w)) continue;
             const i64 column = offset_of(x, at.x + k - x.before);
@@ -63,7 +68,7 @@ struct direct {
           }
         }
       }
-      return total;
+      return has_subtotals<How, real> ? set_aside + total : total;
     }
   }
 };

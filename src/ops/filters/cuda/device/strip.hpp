@@ -28,7 +28,10 @@ struct strip {
     typename Block::template per_thread<results> totals;
     block.phase([&](int thread) {
       TWIN_UNROLLED
-      for (int n = 0; n < 8; ++n) totals[thread].runs[n / 4][n % 4] = identity<How, real>();
+      for (int n = 0; n < 8; ++n) {
+        totals[thread].runs[n / 4][n % 4] = identity<How, real>();
+        totals[thread].set_aside[n] = 0;
+      }
     });
     for (int i = 0; i < z.size; ++i) {
       const i64 plane = offset_of(z, tile.z + i - z.before);
@@ -43,11 +46,20 @@ struct strip {
             load_inputs(job, tile, part, thread, block);
             load_weights(x, part, thread, block);
           });
-          block.phase([&](int thread) { accumulate(totals[thread], part, thread, block); });
+          block.phase([&](int thread) {
+            for (int first = 0; first < part.length; first += weights_in_a_subtotal) {
+              if (has_subtotals<How, real> && starts_subtotal(k + first))
+                totals[thread].start_subtotal();
+              const int end = first + weights_in_a_subtotal;
+              accumulate(totals[thread], first, end < part.length ? end : part.length, thread,
+                         block);
+            }
+          });
         }
       }
     }
     block.phase([&](int thread) {
+      if constexpr (has_subtotals<How, real>) totals[thread].add_subtotals();
       TWIN_UNROLLED
       for (int r = 0; r < 2; ++r) {
         store_four<Types>(job, tile, tile.y, tile.x + start_of(thread, r), totals[thread].runs[r],
@@ -59,6 +71,20 @@ struct strip {
  private:
   struct results {
     real runs[2][4];
+    real set_aside[8];
+
+    TWIN_INLINED void start_subtotal() {
+      TWIN_UNROLLED
+      for (int n = 0; n < 8; ++n) {
+        set_aside[n] += runs[n / 4][n % 4];
+        runs[n / 4][n % 4] = 0;
+      }
+    }
+
+    TWIN_INLINED void add_subtotals() {
+      TWIN_UNROLLED
+      for (int n = 0; n < 8; ++n) runs[n / 4][n % 4] += set_aside[n];
+    }
   };
 
   struct piece {
@@ -113,11 +139,11 @@ struct strip {
   }
 
   template <class Block>
-  static TWIN_INLINED void accumulate(results& totals, const piece& part, int thread,
+  static TWIN_INLINED void accumulate(results& totals, int begin, int end, int thread,
                                       const Block& block) {
-    four<real> under[2] = {block.get_four(start_of(thread, 0)),
-                           block.get_four(start_of(thread, 1))};
-    for (int first = 0; first < part.length; first += 4) {
+    four<real> under[2] = {block.get_four(start_of(thread, 0) + begin),
+                           block.get_four(start_of(thread, 1) + begin)};
+    for (int first = begin; first < end; first += 4) {
       const four<real> weights = block.get_four(first_weight + first);
       TWIN_UNROLLED
       for (int r = 0; r < 2; ++r) {

@@ -35,6 +35,8 @@ struct tiled {
   using types = Types;
   using real = typename Types::real;
 
+  static_assert(Width <= weights_in_a_subtotal);
+
   static constexpr int input_rows = tiled_sizes{Height, Width, Rows}.input_rows();
   static constexpr int span = tiled_sizes{Height, Width, Rows}.span();
   static constexpr int pitch = tiled_sizes{Height, Width, Rows}.pitch();
