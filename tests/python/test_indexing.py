@@ -233,6 +233,28 @@ def test_the_device_checks_only_long_lists_that_the_host_has_too(gpu, count, wai
         a[p]
 
 
+@pytest.mark.parametrize("part", [np.s_[:], np.s_[1:100], np.s_[::-2]])
+def test_any_byte_but_zero_is_true(device, part):
+    stored = np.random.default_rng(3).choice(np.array([0, 0, 1, 2, 128, 255], "u1"), 70_000)
+    x = np.arange(len(stored))[part]
+    uses = (
+        lambda m, x: m.sum(),
+        lambda m, x: m.cumsum(),
+        lambda m, x: ~m,
+        lambda m, x: m * x,
+        lambda m, x: m == (x % 3 == 0),
+        lambda m, x: m[:9, None] ^ m[:70],
+        lambda m, x: x[m],
+        lambda m, x: m.nonzero()[0],
+        lambda m, x: m[x % 50].astype("i4"),
+        lambda m, x: m.argsort(kind="stable"),
+    )
+    with twinarray.use(device):
+        mask = twinarray.asarray(stored.view(bool))[part]
+        for i, use in enumerate(uses):
+            assert_matches(use(mask, twinarray.asarray(x)), use(stored[part] != 0, x), note=str(i))
+
+
 def test_put_and_add_at_along_axes(device):
     x = np.arange(12.0).reshape(3, 4)
     a = on_device(x)

@@ -105,6 +105,15 @@ TWIN_MATHS To converted(From a) {
   }
 }
 
+/// Makes each byte of a word 1 unless it is 0. As in NumPy, a stored boolean is true if it is any
+/// other byte, and Pillow's masks hold 255.
+template <class Word>
+TWIN_MATHS Word truths(Word bytes) {
+  constexpr auto ones = static_cast<Word>(0x0101010101010101);
+  constexpr Word low_bits = ones * 0x7F;
+  return (((bytes & low_bits) + low_bits) | bytes) >> 7U & ones;
+}
+
 /// `sum`, for 16-bit floats too.
 template <class T>
 TWIN_MATHS T stored_sum(T a, T b) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "base/sizes.hpp"
 #include "ops/engine/cpu/table_loops.hpp"
@@ -19,6 +20,15 @@ dense_loop loop_of(const program& all, const instruction& next) {
 }
 
 index room(const instruction& each) noexcept { return each.is_effect() ? 0 : size_of(each.type); }
+
+bool makes_booleans(const instruction& each) noexcept {
+  return each.type == number_of(type_of<bool>);
+}
+
+/// Any stored byte but 0 is true, and the loops take only 0 and 1.
+void read_booleans(const std::byte* from, index count, std::byte* to) noexcept {
+  conversion_loop(number_type::u8, number_of(type_of<bool>))(to, &from, count);
+}
 
 }  // namespace
 
@@ -76,8 +86,12 @@ void interpreter::load(const instruction& next, step& own, index first, index co
     const std::byte* const repeated = view.repeated_element(first, count);
     if (repeated != nullptr && repeated == own.repeated && count <= own.filled) return;
     view.read(first, count, own.buffer);
+    if (makes_booleans(next)) read_booleans(own.buffer, count, own.buffer);
     own.repeated = repeated;
     own.filled = count;
+  } else if (makes_booleans(next)) {
+    read_booleans(std::exchange(own.result, own.buffer), count, own.buffer);
+    own.repeated = nullptr;
   } else if (count == block_length_) {
     ahead_.push_back({own.result + count * size_of(next.type), count * size_of(next.type)});
   }
@@ -122,6 +136,7 @@ void interpreter::run(index first, index count) {
       const number_type element =
           next.op == opcode::search ? job_.program[next.arguments[0]].type : next.type;
       run_on_table(next, element, job_.constant<std::byte*>(next.slot), arguments, count, out);
+      if (next.op == opcode::gather && makes_booleans(next)) read_booleans(out, count, out);
     }
   }
 }

@@ -40,6 +40,11 @@ const char* reducer_name(reducer_kind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
+/// A boolean is read as a byte, since any but 0 is true.
+const char* read_type(const instruction& reads) {
+  return type_name(element_for(reads.type) == type_of<bool> ? number_type::u8 : reads.type);
+}
+
 const char* bin_type(const instruction& adds) {
   return type_name(adds.op == opcode::tally ? number_type::u32 : adds.type);
 }
@@ -84,7 +89,8 @@ class body_writer {
     if (!each.is_effect()) members_ += fmt::format("    {} v{};\n", type, i);
     switch (each.op) {
       case opcode::load:
-        loads_ += fmt::format("    at.load<{}, {}, &values::v{}>(v);\n", each.slot, type, i);
+        loads_ +=
+            fmt::format("    at.load<{}, {}, &values::v{}>(v);\n", each.slot, read_type(each), i);
         break;
       case opcode::position:
         loads_ += fmt::format("    at.locate<{}, &values::v{}>(v);\n", each.slot, i);
@@ -96,8 +102,8 @@ class body_writer {
         assign(fmt::format("{}({})", functor_name(each), argument_list(each)));
         break;
       case opcode::gather:
-        assign(fmt::format("{} ? given.table<{}>({})[v.v{}] : {}()", condition(b), type, each.slot,
-                           a, type));
+        assign(fmt::format("{} ? given.table<{}>({})[v.v{}] : {}()", condition(b), read_type(each),
+                           each.slot, a, read_type(each)));
         break;
       case opcode::search:
         assign(fmt::format("count_before(given.table<{}>({}), v.v{}, v.v{}, v.v{}, {})",

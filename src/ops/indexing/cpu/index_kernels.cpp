@@ -10,6 +10,7 @@
 #include "base/thread_pool.hpp"
 #include "memory/work_memory.hpp"
 #include "ops/common/sent_result.hpp"
+#include "ops/maths/conversions.hpp"
 
 namespace twin::detail {
 
@@ -26,7 +27,8 @@ index pack_group(const pack_job& job, index group) {
                 unsigned_size(std::min<index>(64, job.count - 64 * i)));
     std::uint64_t word = 0;
     // The product has the lowest bit of each byte in its top byte.
-    for (unsigned k = 0; k < 8; ++k) word |= eights[k] * 0x0102040810204080 >> 56U << 8 * k;
+    for (unsigned k = 0; k < 8; ++k)
+      word |= maths::truths(eights[k]) * 0x0102040810204080 >> 56U << 8 * k;
     job.words[i] = word;
     job.counts[i] = total += std::popcount(word);
   }

@@ -6,6 +6,7 @@
 #include "ops/common/cuda/gpu_call.hpp"
 #include "ops/common/cuda/sending.cuh"
 #include "ops/indexing/index_kernels.hpp"
+#include "ops/maths/conversions.hpp"
 #include "ops/sorting/cuda/pair_sorter.hpp"
 
 namespace twin::detail::cuda {
@@ -74,11 +75,15 @@ __global__ void __launch_bounds__(block_size) pack_words(pack_job job) {
   if (first + 16 <= job.count && reinterpret_cast<std::uintptr_t>(job.mask) % 16 == 0) {
     const uint4 fours = *reinterpret_cast<const uint4*>(job.mask + first);
     // The product has the lowest bit of each byte in its top byte.
-    const auto packed = [](unsigned four) { return four * 0x01020408U >> 24U & 15U; };
+    const auto packed = [](unsigned four) {
+      return maths::truths(four) * 0x01020408U >> 24U & 15U;
+    };
     bits = packed(fours.x) | packed(fours.y) << 4U | packed(fours.z) << 8U | packed(fours.w) << 12U;
   } else {
-    for (int i = 0; i < 16 && first + i < job.count; ++i)
-      bits |= unsigned{job.mask[first + i]} << i;
+    const auto* const bytes = reinterpret_cast<const unsigned char*>(job.mask);
+    for (int i = 0; i < 16 && first + i < job.count; ++i) {
+      bits |= unsigned{bytes[first + i] != 0} << i;
+    }
   }
   int before = 0;
   int in_group = 0;
