@@ -204,8 +204,10 @@ TWIN_INLINED Value combined(const Value& total, const Value& next, Real weight =
 /// along a row of the window. Otherwise its error would grow with the row's length.
 inline constexpr int weights_in_a_subtotal = 128;
 
-template <combination How, class Real>
-inline constexpr bool has_subtotals = How == combination::weighted && maths::is_same<Real, f32>;
+template <class Real>
+TWIN_INLINED constexpr bool has_subtotals(combination how) {
+  return how == combination::weighted && maths::is_same<Real, f32>;
+}
 
 TWIN_INLINED constexpr bool starts_subtotal(i64 k) {
   return k > 0 && k % weights_in_a_subtotal == 0;

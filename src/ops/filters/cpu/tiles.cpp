@@ -132,9 +132,8 @@ class host_tile_filter {
   }
 
   [[nodiscard]] typename loops::window window_loop() const {
-    const bool is_long_sum = has_subtotals<combination::weighted, Real> &&
-                             job_->window.how == combination::weighted &&
-                             job_->shape.x.size > weights_in_a_subtotal;
+    const bool is_long_sum =
+        has_subtotals<Real>(job_->window.how) && job_->shape.x.size > weights_in_a_subtotal;
     return is_long_sum ? loops::sum_of_subtotals() : loops::window_of(job_->window.how);
   }
 

@@ -56,7 +56,7 @@ struct direct {
           const i64 line = offset_of(y, at.y + j - y.before);
           const i64 row = plane == outside || line == outside ? outside : plane + line;
           for (int k = 0; k < x.size; ++k) {
-            if (has_subtotals<How, real> && starts_subtotal(k)) {
+            if (has_subtotals<real>(How) && starts_subtotal(k)) {
               set_aside += total;
               total = 0;
             }
@@ -68,7 +68,7 @@ struct direct {
           }
         }
       }
-      return has_subtotals<How, real> ? set_aside + total : total;
+      return has_subtotals<real>(How) ? set_aside + total : total;
     }
   }
 };

@@ -48,7 +48,7 @@ struct strip {
           });
           block.phase([&](int thread) {
             for (int first = 0; first < part.length; first += weights_in_a_subtotal) {
-              if (has_subtotals<How, real> && starts_subtotal(k + first))
+              if (has_subtotals<real>(How) && starts_subtotal(k + first))
                 totals[thread].start_subtotal();
               const int end = first + weights_in_a_subtotal;
               accumulate(totals[thread], first, end < part.length ? end : part.length, thread,
@@ -59,7 +59,7 @@ struct strip {
       }
     }
     block.phase([&](int thread) {
-      if constexpr (has_subtotals<How, real>) totals[thread].add_subtotals();
+      if constexpr (has_subtotals<real>(How)) totals[thread].add_subtotals();
       TWIN_UNROLLED
       for (int r = 0; r < 2; ++r) {
         store_four<Types>(job, tile, tile.y, tile.x + start_of(thread, r), totals[thread].runs[r],
