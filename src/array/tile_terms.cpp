@@ -17,7 +17,7 @@ constexpr index tiles_per_budget = 16;
 constexpr index largest_tile = 1024 * MiB;
 
 /// Only the first tile's upload and the last one's download are not hidden.
-constexpr index overlapped_tiles = 16;
+constexpr index overlapped_tiles = 32;
 constexpr index least_overlapped_tile = 8 * MiB;
 constexpr index least_upload_to_hide = 16 * MiB;
 static_assert(overlapped_tiles < use_list::most_tiles);

@@ -38,7 +38,7 @@ class fence_set {
 class use_list {
  public:
   /// Up to this many writes are never merged.
-  static constexpr index most_tiles = 20;
+  static constexpr index most_tiles = 36;
 
   void add(const box& region, use_kind kind, const std::shared_ptr<timeline>& stream,
            std::uint64_t tick) noexcept;
@@ -99,7 +99,7 @@ class use_list {
 
  private:
   /// The list may grow this much before it is shrunk again.
-  static constexpr std::size_t slack = 32;
+  static constexpr std::size_t slack = most_tiles + 4;
   static constexpr std::size_t most_after_merging = 128;
 
   struct use {

@@ -153,7 +153,7 @@ class product_parts {
   /// None unless each band of the operand that is cut is whole lines of memory that must go up.
   [[nodiscard]] std::vector<box> bands_along(product_axis axis, const place& at) const {
     // Narrower or smaller bands cost the product more than their overlap saves.
-    constexpr index most_bands = 16;
+    constexpr index most_bands = 32;
     static_assert(most_bands < use_list::most_tiles);
     constexpr index multiple = 256;
     constexpr index least_bytes = 4 * MiB;
