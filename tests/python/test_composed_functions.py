@@ -76,15 +76,29 @@ def test_the_error_of_a_long_convolution_of_floats_stays_small(device):
     assert abs(means.numpy() - 1).max() < 1e-5
 
 
-@pytest.mark.parametrize("dtype", ["f4", "f8"])
-def test_a_long_convolution_has_the_bits_of_the_cpus(device, dtype):
+@pytest.mark.parametrize(
+    "draw, dtype, lengths",
+    [
+        ("standard_normal", "f8", (1 << 18, 97)),
+        ("random", "f4", (9000, 1030)),
+        ("random", "f8", (9000, 1030)),
+    ],
+)
+def test_a_long_convolution_has_the_bits_of_the_cpus(device, draw, dtype, lengths):
     rng = numpy.random.default_rng(1)
-    a, v = rng.random(9000, dtype), rng.random(1030, dtype)
+    a, v = (getattr(rng, draw)(length, dtype) for length in lengths)
     with twinarray.use(device):
         actual = np.convolve(np.asarray(a), v)
     with twinarray.use("cpu"):
         assert_matches(actual, np.convolve(np.asarray(a), v).numpy())
     assert_same(actual, numpy.convolve(a, v), "full")
+
+
+def test_a_graph_cannot_keep_the_weights_of_a_long_convolution():
+    a, v = np.ones(1 << 18), np.asarray(numpy.ones(32))
+    v.prefetch()
+    with pytest.raises(twinarray.AccessError, match="cannot capture"):
+        twinarray.Graph(lambda: np.convolve(a, v))
 
 
 @pytest.mark.parametrize("join", [twinarray.stack, twinarray.concatenate])
